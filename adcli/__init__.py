@@ -1,0 +1,1 @@
+"""adcli shows how derivatives are computed, and which method to believe."""

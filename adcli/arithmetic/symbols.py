@@ -1,0 +1,199 @@
+"""Graph nodes as numbers: computing with them writes a new tape.
+
+Unlike the user's graph, this one is tidied as it is written. A repeated subexpression is recorded
+once, small constants are folded, and `*1`, `+0` and their like disappear.
+"""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException, Inexact
+from typing import Any
+
+from adcli.arithmetic.base import Arithmetic
+from adcli.diagnostics import Span
+from adcli.graph import Builder, Graph, Primitive
+from adcli.graph.primitives import ADD, BOTH, DIV, EITHER, MUL, NEG, NEGATE, POW, SUB, WHERE
+
+_EXACTLY = Context(prec=17, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[Inexact])
+_FOLDS: dict[Primitive, Callable[..., Decimal]] = {
+    ADD: _EXACTLY.add,
+    SUB: _EXACTLY.subtract,
+    MUL: _EXACTLY.multiply,
+    NEG: _EXACTLY.minus,
+}
+
+
+def _operator(op: Primitive, swap: bool = False) -> Callable[["Symbol", Any], Any]:
+    def method(self: "Symbol", other: Any) -> Any:
+        if not isinstance(other, Symbol | int):
+            return NotImplemented
+        m = self.m
+        # Only rules and sweeps use operators. A user's own `0*ln(x)` must stay undefined at -1.
+        if op is MUL and 0 in (m.number(self), m.number(m.symbol(other))):
+            return m.symbol(0)
+        return m.apply(op, other, self) if swap else m.apply(op, self, other)
+
+    return method
+
+
+class Symbol:
+    """One node of the tape being written. There is one object for each, so `is` compares them."""
+
+    __slots__ = ("m", "node")
+
+    def __init__(self, m: "Symbols", node: int) -> None:
+        self.m = m
+        self.node = node
+
+    __add__, __radd__ = _operator(ADD), _operator(ADD, swap=True)
+    __sub__, __rsub__ = _operator(SUB), _operator(SUB, swap=True)
+    __mul__, __rmul__ = _operator(MUL), _operator(MUL, swap=True)
+    __truediv__, __rtruediv__ = _operator(DIV), _operator(DIV, swap=True)
+
+    def __neg__(self) -> "Symbol":
+        return self.m.apply(NEG, self)
+
+
+class Symbols(Arithmetic[Symbol]):
+    def __init__(self) -> None:
+        self.builder = Builder()
+        self.span: Span | None = None
+        """The span given to new nodes."""
+        self._symbols: list[Symbol] = []
+        self._recorded: dict[tuple[Primitive, tuple[int, ...]], Symbol] = {}
+
+    def input(self, name: str) -> Symbol:
+        return self._symbol_at(self.builder.input(name))
+
+    def constant(self, number: Decimal) -> Symbol:
+        return self._symbol_at(self.builder.constant(number))
+
+    def symbol(self, x: Symbol | int) -> Symbol:
+        return x if isinstance(x, Symbol) else self.constant(Decimal(x))
+
+    def number(self, x: Symbol) -> Decimal | None:
+        """The symbol's value, if it is a literal."""
+        return self.builder.constants.get(x.node)
+
+    def is_nonzero(self, x: Any) -> bool:
+        return bool(self.number(self.symbol(x)))
+
+    def native(self, op: Primitive) -> Callable[..., Symbol] | None:
+        return functools.partial(self.apply, op)
+
+    def apply(self, op: Primitive, *operands: Symbol | int) -> Symbol:
+        symbols = [self.symbol(operand) for operand in operands]
+        simpler = self._folded(op, symbols) or self._simplified(op, symbols)
+        if simpler is not None:
+            return simpler
+        arguments = tuple(symbol.node for symbol in symbols)
+        key = (op, tuple(sorted(arguments)) if op in (ADD, MUL) else arguments)
+        if key not in self._recorded:
+            self._recorded[key] = self._symbol_at(self.builder.apply(op, arguments, self.span))
+        return self._recorded[key]
+
+    def annotate(self, symbol: Symbol, span: Span | None, label: str | None) -> None:
+        """Say where a node came from, unless that is known already."""
+        if self.builder.spans[symbol.node] is None:
+            self.builder.spans[symbol.node] = span
+        if label is not None and self.builder.ops[symbol.node] is not None:
+            self.builder.labels.setdefault(symbol.node, label)
+
+    def finish(
+        self,
+        outputs: Sequence[Symbol],
+        names: Sequence[str],
+        source: str = "",
+        file: str | None = None,
+        branches: Mapping[Symbol, bool] | None = None,
+    ) -> Graph:
+        """A graph with every input, and with no operation that the outputs do not need."""
+        tests = {symbol.node: taken for symbol, taken in (branches or {}).items()}
+        roots = [symbol.node for symbol in outputs]
+        whole = self.builder.finish(roots, names, list(self.builder.inputs), source, file, tests)
+        return whole.pruned()
+
+    def _symbol_at(self, node: int) -> Symbol:
+        if node == len(self._symbols):
+            self._symbols.append(Symbol(self, node))
+        return self._symbols[node]
+
+    def _operands_of(self, op: Primitive, x: Symbol) -> list[Symbol]:
+        """What `x` applies `op` to; nothing if it is another operation."""
+        if self.builder.ops[x.node] is not op:
+            return []
+        return [self._symbols[argument] for argument in self.builder.arguments[x.node]]
+
+    def _folded(self, op: Primitive, operands: list[Symbol]) -> Symbol | None:
+        numbers = [self.number(operand) for operand in operands]
+        if None in numbers:
+            return None
+        if op.is_condition and op.definition is None:
+            return self.symbol(int(getattr(operator, op.name)(*numbers)))
+        try:
+            return self.constant(_FOLDS[op](*numbers)) if op in _FOLDS else None
+        except DecimalException:
+            return None
+
+    def _simplified(self, op: Primitive, operands: list[Symbol]) -> Symbol | None:
+        """A shorter form that has the same value and the same domain, if there is one."""
+        if op is NEG:
+            return next(iter(self._operands_of(NEG, operands[0])), None)
+        if op in (WHERE, BOTH, EITHER, NEGATE):
+            return self._simplified_choice(op, operands)
+        if op not in (ADD, SUB, MUL, DIV, POW):
+            return None
+
+        a, b = operands
+        left, right = self.number(a), self.number(b)
+        if right == (0 if op in (ADD, SUB) else 1):
+            return a
+        if op in (ADD, SUB):
+            if left == 0:
+                return b if op is ADD else -b
+            if (size := self._without_minus(b)) is not None:
+                return self.apply(SUB if op is ADD else ADD, a, size)
+            if op is ADD and (size := self._without_minus(a)) is not None:
+                return self.apply(SUB, b, size)
+            return self.apply(MUL, 2, a) if op is ADD and a is b else None
+        if op is POW:
+            return None
+
+        if op is MUL and left == 1:
+            return b
+        # Signs move outwards, where they cancel or turn a sum into a difference.
+        if right == -1 or self._operands_of(NEG, b):
+            return -self.apply(op, a, -b)
+        if (op is MUL and left == -1) or self._operands_of(NEG, a):
+            return -self.apply(op, -a, b)
+        if op is MUL:
+            for factor, other in ((a, b), (b, a)):
+                quotient = self._operands_of(DIV, factor)
+                if quotient and self.number(quotient[0]) == 1:
+                    return self.apply(DIV, other, quotient[1])
+            if right is not None and left is None:
+                return self.apply(MUL, b, a)
+        return None
+
+    def _without_minus(self, x: Symbol) -> Symbol | None:
+        number = self.number(x)
+        if number is not None and number < 0:
+            return self.constant(number.copy_abs())
+        return next(iter(self._operands_of(NEG, x)), None)
+
+    def _simplified_choice(self, op: Primitive, operands: list[Symbol]) -> Symbol | None:
+        condition = operands[0]
+        known = self.number(condition)
+        if op is WHERE:
+            return None if known is None else operands[1 if known else 2]
+        if op is NEGATE:
+            if known is not None:
+                return self.symbol(int(not known))
+            return next(iter(self._operands_of(NEGATE, condition)), None)
+        if condition is operands[1]:
+            return condition
+        for this, other in (operands, operands[::-1]):
+            if self.number(this) == (op is BOTH):
+                return other
+        return None if known is None else condition

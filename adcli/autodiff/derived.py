@@ -1,0 +1,59 @@
+"""The derivative as a graph: run the sweeps on numbers that record what is done to them.
+
+The result can be evaluated, printed as code, or differentiated again.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.symbols import Symbol, Symbols
+from adcli.autodiff.gated import Gated, ungated
+from adcli.autodiff.jacobian import Mode, assemble, cheaper_mode, input_nodes, passes
+from adcli.autodiff.sweeps import local_partials
+from adcli.graph import Graph, Primitive
+
+
+class Deriving(Symbols):
+    """Symbols whose operations inherit the span of the node that they were derived from."""
+
+    def only_if(self, condition: Symbol) -> Any:
+        known = self.number(condition)
+        if known is None:
+            return Gated(self, condition, self.symbol(1))
+        return 1 if known else None
+
+    def partial(
+        self, op: Primitive, position: int, operands: Sequence[Symbol], result: Symbol
+    ) -> Any:
+        self.span = self.builder.spans[result.node]
+        partial = super().partial(op, position, operands, result)
+        self.span = None
+        # A literal 0, unlike a value that happens to be 0, is no dependence anywhere.
+        return None if isinstance(partial, Symbol) and self.number(partial) == 0 else partial
+
+
+class Derivation:
+    """A graph's nodes and its Jacobian, as symbols on one new tape."""
+
+    def __init__(self, graph: Graph, wrt: Sequence[str], mode: Mode | None = None) -> None:
+        self.original = graph
+        self.m = m = Deriving()
+        self.nodes: list[Symbol] = evaluate(graph, m, {n: m.input(n) for n in graph.inputs})
+        for node, symbol in enumerate(self.nodes):
+            m.annotate(symbol, graph.span(node), graph.labels.get(node))
+        self.values = [self.nodes[output] for output in graph.outputs]
+
+        mode = mode or cheaper_mode(len(wrt), len(graph.outputs))
+        partials = local_partials(graph, m, self.nodes, input_nodes(graph, wrt))
+        rows = assemble(graph, passes(graph, partials, wrt, mode, m.symbol(1)), wrt, mode)
+        zero = m.symbol(0)
+        self.jacobian: list[list[Symbol]] = [
+            [zero if entry is None else ungated(entry) for entry in row] for row in rows
+        ]
+
+    def graph(self, outputs: Sequence[Symbol], names: Sequence[str]) -> Graph:
+        """A graph of the chosen symbols, with the original's inputs, source and branches."""
+        original = self.original
+        branches = {self.nodes[node]: taken for node, taken in original.branches.items()}
+        return self.m.finish(outputs, names, original.source, original.file, branches)

@@ -1,0 +1,43 @@
+"""A derivative that exists only where a condition holds.
+
+With plain numbers, the branch not taken simply has no derivative. With arrays or graph nodes the
+condition is not one truth value, so it travels beside the derivative and is applied at the end, by
+selection. Multiplying by 0 instead would let a NaN out of the untaken branch.
+"""
+
+from typing import Any
+
+from adcli.arithmetic import Arithmetic
+
+
+class Gated:
+    __array_ufunc__ = None  # makes NumPy defer to the reflected operators
+
+    def __init__(self, m: Arithmetic[Any], condition: Any, value: Any) -> None:
+        self.m = m
+        self.condition = condition
+        self.value = value
+
+    def __mul__(self, other: Any) -> "Gated":
+        if isinstance(other, Gated):
+            condition = self.m.both(self.condition, other.condition)
+            return Gated(self.m, condition, self.value * other.value)
+        return Gated(self.m, self.condition, self.value * other)
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, Gated):
+            return ungated(self) + other
+        if other.condition is self.condition:
+            return Gated(self.m, self.condition, self.value + other.value)
+        condition = self.m.either(self.condition, other.condition)
+        return Gated(self.m, condition, ungated(self) + ungated(other))
+
+    __rmul__ = __mul__
+    __radd__ = __add__
+
+
+def ungated(derivative: Any) -> Any:
+    """A plain value: 0 wherever the gate is shut."""
+    if isinstance(derivative, Gated):
+        return derivative.m.where(derivative.condition, derivative.value, 0)
+    return derivative

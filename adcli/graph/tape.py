@@ -1,0 +1,99 @@
+"""A graph is a flat tape: node `i` applies `ops[i]` to earlier nodes, `arguments[i]`.
+
+Because arguments always come first, one loop up the tape evaluates it and one loop down
+differentiates it. Nothing recurses, so depth costs nothing.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from adcli.diagnostics import Span
+from adcli.graph.primitives import Primitive
+
+_LONGEST_QUOTE = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A function from named inputs to named outputs. A node is an index into the tape."""
+
+    ops: Sequence[Primitive | None]
+    """None at the leaves, which are in `inputs` or in `constants`."""
+    arguments: Sequence[tuple[int, ...]]
+    inputs: Mapping[str, int]
+    """In the order of the formula's header, or else in natural order."""
+    constants: Mapping[int, Decimal]
+    outputs: Sequence[int]
+    output_names: Sequence[str]
+    spans: Sequence[Span | None] = ()
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """The user's own names for intermediate values."""
+    source: str = ""
+    file: str | None = None
+    """Where `source` came from, if it is the text of a Python file."""
+    branches: Mapping[int, bool] = field(default_factory=dict)
+    """The conditions that traced code tested. The graph holds only while they come out so."""
+
+    def __len__(self) -> int:
+        return len(self.ops)
+
+    def span(self, node: int) -> Span | None:
+        return self.spans[node] if self.spans else None
+
+    def quote(self, node: int) -> str:
+        """The node as the user typed it, shortened to fit in a sentence."""
+        span = self.span(node)
+        if span is None:
+            op = self.ops[node]
+            return op.name if op else str(self.constants.get(node, "an input"))
+        start, end = span
+        if end - start <= _LONGEST_QUOTE:
+            text = self.source[start:end]
+        else:
+            half = _LONGEST_QUOTE // 2
+            text = f"{self.source[start : start + half]}…{self.source[end - half : end]}"
+        return " ".join(text.split())
+
+    def ancestors(self, roots: Iterable[int]) -> list[int]:
+        """The roots and every node that they are computed from, in tape order."""
+        found = set(roots)
+        pending = list(found)
+        while pending:
+            for argument in self.arguments[pending.pop()]:
+                if argument not in found:
+                    found.add(argument)
+                    pending.append(argument)
+        return sorted(found)
+
+    def pruned(self) -> "Graph":
+        """The same function, without the operations that no output or branch needs."""
+        kept = self.ancestors([*self.inputs.values(), *self.outputs, *self.branches])
+        moved = {node: index for index, node in enumerate(kept)}
+        return replace(
+            self,
+            ops=[self.ops[node] for node in kept],
+            arguments=[tuple(map(moved.__getitem__, self.arguments[node])) for node in kept],
+            spans=[self.span(node) for node in kept],
+            inputs={name: moved[node] for name, node in self.inputs.items()},
+            outputs=[moved[node] for node in self.outputs],
+            constants={moved[n]: number for n, number in self.constants.items() if n in moved},
+            labels={moved[n]: label for n, label in self.labels.items() if n in moved},
+            branches={moved[n]: taken for n, taken in self.branches.items()},
+        )
+
+    def varying(self, names: Iterable[str]) -> list[bool]:
+        """For each node, whether it is computed from any of the named inputs."""
+        varies = [False] * len(self)
+        for name in names:
+            if name in self.inputs:
+                varies[self.inputs[name]] = True
+        for node, arguments in enumerate(self.arguments):
+            for argument in arguments:
+                if varies[argument]:
+                    varies[node] = True
+        return varies
+
+
+Point = Mapping[str, Decimal | Graph]
+"""An exact value for each input: a number as typed, or a constant formula such as `pi/4`."""
