@@ -1,0 +1,137 @@
+"""Where items and brackets end. A list inside a list adds its items to the outer one."""
+
+import re
+
+from adcli.diagnostics import InputError, Span
+from adcli.parser.ambiguity import ambiguous
+from adcli.parser.lexer import END, Token
+from adcli.parser.state import BRACKET, CHOICE, CLOSERS, Group, Operand, Parser, starts_operand
+
+STATEMENT_ENDS = frozenset(["\n", ";", END])
+_LONGEST_LOOK_BACK = 40
+
+
+def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
+    """A comma, a semicolon, a line's end or the text's end, after a value."""
+    word, group = token[0], p.groups[-1]
+    if word == "\n" and group.closer != END and not _ends_row(p, group):
+        return left
+    if group.closer != END and (word == END or (word == ";" and group.closer != "]")):
+        raise _unclosed(p, group)
+    if word == "," and group.closer == END:
+        _refuse_decimal_comma(p, token)
+    if word != ",":
+        _refuse_gap(p, group)
+    while word == "," and group.closer != END and p.peek() == "\n":
+        p.ahead.pop()
+    is_trailing = p.peek() in STATEMENT_ENDS if group.closer == END else p.peek() == group.closer
+    if group.closer != END or word == ",":
+        if is_trailing:
+            return left
+        p.items.append(p.reduce(CHOICE, *left))
+        group.gap = None
+        return None
+    p.items.append(p.reduce(CHOICE, *left))
+    p.ahead.append(token)
+    p.pending.pop()
+    p.groups.pop()
+    return None
+
+
+def close(p: Parser, left: Operand, token: Token) -> Operand | None:
+    group, end = p.groups[-1], token[2]
+    if group.closer == END and token[0] == ":":
+        raise p.unexpected(token, "an operator")
+    if group.closer == END:
+        raise p.error(f"this `{p.typed(token)}` has nothing to close", token[1:])
+    if group.closer != token[0]:
+        message = f"expected `{group.closer}` to close `{p.typed(group.opener)}`"
+        raise p.error(f"{message}, but found `{p.typed(token)}`", token[1:])
+    last = p.reduce(CHOICE, *left)
+    p.pending.pop()
+    p.groups.pop()
+    p.closed_at = end
+    if group.then:
+        nodes = [item[0] for item in p.items[group.first_item :]]
+        del p.items[group.first_item :]
+        return group.then([*nodes, last[0]], end)
+    if len(p.items) > group.first_item:
+        _check_list_may_stand(p, (group.opener[1], end), group.first_item)
+        return last
+    if group.gap and p.pending[-1][0] == BRACKET and _item_ends(p):
+        _refuse_gap(p, group)
+    return last[0], group.opener[1], end
+
+
+def named_list(p: Parser, names: list[str], span: Span) -> Operand:
+    _check_list_may_stand(p, span, len(p.items))
+    *others, last = [(p.scope.node(name, span), *span) for name in names]
+    p.items += others
+    return last
+
+
+def mark_gap(p: Parser, span: Span) -> None:
+    """Remembers a space that may separate the items of `[x y]` or `[x -y]`."""
+    group = p.groups[-1]
+    is_row = group.closer == "]" and not group.then and not p.is_latex
+    if is_row and p.text[span[0] : span[1]].isspace():
+        group.gap = span
+
+
+def _refuse_gap(p: Parser, group: Group) -> None:
+    if group.gap and not _has_comma(p, group):
+        help = "put a comma between items; within an item, write * and use no spaces"
+        message = "this space is ambiguous: it could separate two items, as in MATLAB, or not"
+        raise p.error(message, group.gap, help)
+
+
+def _has_comma(p: Parser, group: Group) -> bool:
+    return len(p.items) > group.first_item and p.text[p.items[-1][2] :][:1] == ","
+
+
+def _item_ends(p: Parser) -> bool:
+    return p.peek() in STATEMENT_ENDS or p.peek() in CLOSERS or p.peek() == ","
+
+
+def _check_list_may_stand(p: Parser, span: Span, first_item: int) -> None:
+    outer = p.groups[-1]
+    skip = 0
+    while outer.closer not in (END, "]") and p.peek(skip) == "\n":
+        skip += 1
+    following = p.peek(skip)
+    is_alone = first_item == outer.first_item and following == outer.closer
+    is_item = following in STATEMENT_ENDS or following in (",", outer.closer)
+    if (
+        p.pending[-1][0] != BRACKET
+        or not outer.takes_list
+        or not (is_alone if outer.then else is_item)
+    ):
+        help = "write a formula for each item; a decimal number has a point, not a comma"
+        raise p.error("a list cannot be part of a calculation", span, help)
+
+
+def _ends_row(p: Parser, group: Group) -> bool:
+    """Whether a line's end separates items, as it does in MATLAB's square brackets."""
+    if group.closer != "]" or group.then:
+        return False
+    word, start, end = p.ahead[-1]
+    if word in ("+", "-") and not p.text[end : end + 1].isspace():
+        help = "end the line before with a comma, or with this sign"
+        raise ambiguous(p, (start, p.ahead[-2][2]), "a new item", "more of the last", help=help)
+    return starts_operand(word)
+
+
+def _refuse_decimal_comma(p: Parser, comma: Token) -> None:
+    _, start, end = comma
+    before = p.text[max(0, start - _LONGEST_LOOK_BACK) : start]
+    whole = re.search(r"(?<![\w.^])(?<!\*\*)[0-9]+\Z", before)
+    part = re.match(r"[0-9]++(?!\.)", p.text[end : end + _LONGEST_LOOK_BACK])
+    if whole and part:
+        span = start - len(whole[0]), end + len(part[0])
+        help = "a decimal number has a point; between outputs, put a space after the comma"
+        raise ambiguous(p, span, f"{whole[0]}.{part[0]}", "two outputs", help=help)
+
+
+def _unclosed(p: Parser, group: Group) -> InputError:
+    message = f"this `{p.typed(group.opener)}` has no `{group.closer}` to match it"
+    return p.error(message, group.opener[1:])

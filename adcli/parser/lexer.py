@@ -1,0 +1,174 @@
+r"""Cuts text into tokens, and gives each its one spelling: `×`, `.*` and `\cdot` all become `*`.
+
+A word that starts with a backslash is the library's own (`np.pi`, `\sin`): no variable hides it.
+The work per token is done inside `re` and `zip`; Python code sees each distinct word once.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
+from unicodedata import normalize
+
+from adcli.diagnostics import InputError
+from adcli.parser import limits
+from adcli.parser.names import NAME, PLAIN_NAME, canonical_name, is_name
+from adcli.parser.spellings import (
+    EXCEL,
+    FRACTIONS,
+    INVISIBLE,
+    LATEX,
+    MATH_ENVIRONMENTS,
+    MODULES,
+    SIGNS,
+    SUBSCRIPTS,
+    SUPERSCRIPTS,
+)
+
+Token = tuple[str, int, int]
+"""A word, and the offsets of what was typed for it."""
+
+END = "the end"
+"""The last token's word. Nothing typed gives it, since it has a space."""
+
+NUMBER = r"(?:[0-9]++(?:_[0-9]{3})*+(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][-+−–]?[0-9]++)?+"
+_RAISED = "".join(SUPERSCRIPTS)
+_REST_OF_LINE = r"[^\r\n\x85\u2028\u2029]*+"
+_MODULE = rf"(?:{MODULES})\.(?:(?:numpy|scipy|special|math|nn|functional)\.)*+|std::"
+_SHORT_FRACTION = r"\\[dtc]?frac(?: *+[0-9]| ++[A-Za-z])(?: *+[0-9A-Za-z])?"
+_FOREIGN_COMMENT = rf"[ \t]*+(?:%|//){_REST_OF_LINE}"
+_ALTERNATIVES = (
+    # The first three are the commonest cases of the later ones, for speed.
+    r"[(),]|[-+*^](?![=*>])",
+    rf"{PLAIN_NAME}(?![^-+*/^(),=\s])(?<!log_)",
+    NUMBER,
+    rf"(?:\r\n?|[\n;]|\A)(?:{_FOREIGN_COMMENT})|\r\n|\#{_REST_OF_LINE}|/\*(?s:.*?)(?:\*/|\Z)",
+    r"(?:\\|\.\.\.)[ \t]*+(?:\r\n?|\n)",
+    rf"(?:{_MODULE})[A-Za-z]\w*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
+    r"\\log_|log_(?=[{(\\])",
+    NAME,
+    _SHORT_FRACTION,
+    rf"\\(?:begin|end)\{{{MATH_ENVIRONMENTS}\}}",
+    r"\\(?:left|right|[bB]igg?[lr]) *+(?:\||\\vert\b)|\\[A-Za-z]++|\\.",
+    rf"[{_RAISED}]++",
+    r""""(?:[^"\\\n]|\\.){0,999}+"|'[^'\n]{0,999}+'""",
+    r"\*\*=?|\.[*/^]|[-+*/^<>=!~:&]=|<>|&&|->|//|\$\$|[\s\S]",
+)
+_TOKEN = rf"(?![ \t])({'|'.join(_ALTERNATIVES)})"
+_CELL = r"\$?[A-Z]{1,3}\$[0-9]++|\$[A-Z]{1,3}[0-9]++"
+_EXCEL_TOKEN = rf"(?![ \t])({_CELL}|{'|'.join(_ALTERNATIVES)})"
+_is_canonical = re.compile(rf"{PLAIN_NAME}|[0-9.]+|[-+*/^(),=;\n]").fullmatch
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens in order, closed by END."""
+    if len(text) > limits.MAX_CHARACTERS:
+        raise limits.too_large(limits.MAX_CHARACTERS, "characters")
+    pattern = _EXCEL_TOKEN if EXCEL.match(text) else _TOKEN
+    pieces = re.split(pattern, text, maxsplit=limits.MAX_TOKENS + 1)
+    words = pieces[1::2]
+    if len(words) > limits.MAX_TOKENS:
+        raise limits.too_large(limits.MAX_TOKENS, "tokens")
+    offsets = accumulate(map(len, pieces))
+    tokens: Iterable[Token] = zip(words, offsets, offsets, strict=False)
+
+    respelled = {word: _respell(word) for word in set(words) if not _is_canonical(word)}
+    if respelled:
+        if ("~" in respelled or "&" in respelled) and LATEX.search(text):
+            respelled |= {"~": [], "&": [("&", 0, 1)]}
+        tokens = _replaced(tokens, respelled)
+    if any(word == "$" for parts in respelled.values() for word, _, _ in parts):
+        tokens = _outside_math_mode(tokens, text)
+    found = list(islice(tokens, limits.MAX_TOKENS + 1))
+    if len(found) > limits.MAX_TOKENS:
+        raise limits.too_large(limits.MAX_TOKENS, "tokens")
+    last = found[-1][2] if found else 0
+    found.append((END, last, last))
+    return found
+
+
+def is_number(word: str) -> bool:
+    return "0" <= word[0] <= "9" or (word[0] == "." and "0" <= word[1:2] <= "9")
+
+
+def _replaced(tokens: Iterable[Token], respelled: dict[str, list[Token]]) -> Iterator[Token]:
+    for token in tokens:
+        parts = respelled.get(token[0])
+        if parts is None:
+            yield token
+        else:
+            for word, start, end in parts:
+                yield word, token[1] + start, token[1] + end
+
+
+def _respell(typed: str) -> list[Token]:
+    """The tokens that a piece of text stands for, with offsets inside it."""
+    size = len(typed)
+    if typed[0] in SUPERSCRIPTS:
+        if size > limits.MAX_DIGITS:
+            raise limits.too_large(limits.MAX_DIGITS, "characters in a superscript")
+        lowered = "".join(map(SUPERSCRIPTS.__getitem__, typed))
+        inner = [(part[0], *part.span()) for part in re.finditer(r"[0-9]+|.", lowered)]
+        return [("^", 0, 0), ("(", 0, 0), *inner, (")", size, size)]
+    if typed in FRACTIONS:
+        above, below = normalize("NFKC", typed).split("⁄")
+        return [(word, 0, 1) for word in (r"\frac", "{", above, "}", "{", below, "}")]
+    if typed[0] == "\\" and re.fullmatch(_SHORT_FRACTION, typed):
+        after = typed.index("frac") + len("frac")
+        halves = [(typed[i], i, i + 1) for i in range(after, size) if typed[i] != " "]
+        return [(r"\frac", 0, after), *halves]
+    if typed[0] in "\r\n;":
+        return [(";" if typed[0] == ";" else "\n", 0, 1)]
+    return [] if _is_blank(typed) else [(_spelling(typed), 0, size)]
+
+
+def _is_blank(typed: str) -> bool:
+    if typed in SIGNS:
+        return False
+    if typed.startswith("/*"):
+        return typed.endswith("*/", 2)
+    if len(typed) > 1 and typed.lstrip(" \t").startswith(("%", "//")):
+        return typed != "//"
+    return typed in INVISIBLE or typed[0] == "#" or typed.lstrip("\\.").isspace()
+
+
+def _spelling(typed: str) -> str:
+    if is_number(typed):
+        return re.sub("[−–]", "-", typed).replace("_", "")
+    if typed[0] in "\"'":
+        return typed
+    if typed.startswith("/*"):
+        return "/*"
+    if sign := SIGNS.get(typed.replace(" ", "")):
+        return sign
+    if typed.startswith((r"\begin{", r"\end{")):
+        return "$"
+    if typed.startswith(r"\operatorname") and typed.endswith("}"):
+        return "\\" + typed[typed.index("{") + 1 : -1].strip()
+    if module := re.match(_MODULE, typed):
+        return "\\" + typed[module.end() :]
+    if "$" in typed and len(typed) > 1:
+        return typed.replace("$", "")
+    if is_name(name := canonical_name(typed)) and typed not in SUBSCRIPTS:
+        return name
+    # Full-width signs. Other look-alikes stay as typed, and the grammar refuses them.
+    narrow = normalize("NFKC", typed)
+    return narrow if len(narrow) == 1 and narrow in "+-*/^()[],;=<>|" else typed
+
+
+def _outside_math_mode(tokens: Iterable[Token], text: str) -> Iterator[Token]:
+    """Makes each `$…$` a line of its own: line breaks inside it and a final full stop are layout."""
+    opened: Token | None = None
+    stop: Token | None = None
+    for token in tokens:
+        word, start, end = token
+        if word == "$":
+            opened, stop = None if opened else token, None
+            yield "\n", start, end
+        elif not (opened and word == "\n"):
+            if stop:
+                yield stop
+            stop = token if opened and word == "." else None
+            if not stop:
+                yield token
+    if opened:
+        raise InputError(f"this {text[opened[1] : opened[2]]} has no partner", text, opened[1:])

@@ -1,0 +1,105 @@
+"""What counts as a name, and when two spellings are the same name."""
+
+import re
+from collections.abc import Callable, Iterable
+from unicodedata import normalize
+
+from adcli.parser.spellings import (
+    FONTS,
+    FRACTIONS,
+    LETTER_NAMES,
+    LETTERS,
+    SUBSCRIPTS,
+    SUPERSCRIPTS,
+)
+
+_LONGEST_PRODUCT = 48
+
+_OTHER_SIGNS = "".join(filter(str.isalnum, SUPERSCRIPTS)) + SUBSCRIPTS + FRACTIONS + "πˆ"
+_WORD = rf"(?!\d)(?:[^\W_{_OTHER_SIGNS}]|_(?![{{\\])|[\u0300-\u036f]|\\_)++"
+_COMMAND = r"\\[A-Za-z]++"
+_STYLED = rf"\\(?:{FONTS}) *+\{{ *+(?:[\w\[\]]|\\_|{_COMMAND})++ *+\}}"
+_SUBSCRIPT = (
+    rf"[{SUBSCRIPTS}]++|_(?:\{{(?:[\w, ]|\\_|{_STYLED}|{_COMMAND})++\}}"
+    rf"|{_STYLED}|{_COMMAND}|[0-9]++|[^\W_])"
+)
+_INDEX = r"\[ *+[0-9]++(?: *+, *+[0-9]++)*+ *+\]"
+_LETTER_COMMAND = rf"\\(?:var)?(?:{'|'.join(sorted(LETTER_NAMES))})(?![A-Za-z])"
+NAME = (
+    rf"(?:{_STYLED}|{_LETTER_COMMAND}|π|{_WORD}|\{{\\?[^\W\d_]++\}}(?=_))"
+    rf"(?:{_SUBSCRIPT})?+(?:{_INDEX})*+"
+)
+"""A pattern: a word or a letter's command, then perhaps a subscript, then any indices."""
+
+PLAIN_NAME = r"[A-Za-z][A-Za-z0-9_]*+(?:\[(?:0|[1-9][0-9]*+)\])*+"
+"""A pattern for the usual names, which are canonical as they stand."""
+
+_is_plain = re.compile(PLAIN_NAME).fullmatch
+_SPELLED_OUT = str.maketrans(LETTERS)
+_JOINT = re.compile(r"(?<=[^\W\d_])[_\[](?=[^\W_])|\]")
+
+
+def canonical_name(text: str) -> str:
+    r"""The one spelling of a name: `x₁` and `x_{1}` are `x_1`, and `\theta` is `theta`.
+
+    Text that is no name, such as the heading `time (s)`, only loses its outer spaces.
+    """
+    text = text.strip()
+    if _is_plain(text) or not re.fullmatch(NAME, text):
+        return text
+    name = re.sub(f"[{SUBSCRIPTS}]+", r"_\g<0>", text)
+    name = re.sub(rf"\\(?:{FONTS})\b|\\var|[\\{{}} ]", "", name)
+    stem, bracket, indices = normalize("NFKC", name).replace("π", "pi").partition("[")
+    indices = re.sub(r"\b0+(?=[0-9])", "", indices).replace(",", "][")
+    return stem.replace(",", "_") + bracket + indices
+
+
+def is_name(word: str) -> bool:
+    """Whether a canonical word is a name, rather than a number or a sign."""
+    return word.partition("[")[0].isidentifier()
+
+
+def skeleton(name: str) -> str:
+    """What is left of a name without its styling: `θ_1`, `theta1` and `theta[1]` are alike."""
+    return _JOINT.sub("", name.translate(_SPELLED_OUT)).replace("[", "_")
+
+
+def is_letter(name: str) -> bool:
+    """Whether a name is one letter, perhaps with a subscript, as in a textbook."""
+    stem = name.partition("_")[0].partition("[")[0].rstrip("0123456789")
+    return len(stem) == 1 or stem in LETTER_NAMES
+
+
+def splits(word: str, is_part: Callable[[int, int], bool]) -> list[list[str]]:
+    """Up to two ways to cut a word into parts, given a test on a part's offsets."""
+    if len(word) > _LONGEST_PRODUCT:
+        return []
+    ways: dict[int, list[list[str]]] = {0: [[]]}
+    for start in range(len(word)):
+        if start in ways:
+            for end in range(start + 1, len(word) + 1):
+                if is_part(start, end):
+                    longer = [[*way, word[start:end]] for way in ways[start]]
+                    ways[end] = (ways.get(end, []) + longer)[:2]
+    return ways.get(len(word), [])
+
+
+def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that a mistyped word was most likely meant to be."""
+    from difflib import get_close_matches
+
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    matches = get_close_matches(word[:_LONGEST_PRODUCT].lower(), by_lower_case, n=1)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def shortened(text: str, length: int = 40) -> str:
+    """The user's text, cut to fit in a message."""
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """The first few names, for a message."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shortened, names[:most])) + rest

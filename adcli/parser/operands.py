@@ -1,0 +1,267 @@
+"""What a token means where a value must begin.
+
+Each function here gives the operand, or None when it has left something waiting for one.
+"""
+
+import re
+
+from adcli.diagnostics import InputError
+from adcli.graph import Primitive
+from adcli.graph.primitives import POW, E
+from adcli.parser import calls, groups, limits
+from adcli.parser.ambiguity import ambiguous, factor
+from adcli.parser.functions import CONSTANTS, FUNCTIONS, LIST_MAKERS, function_named
+from adcli.parser.lexer import Token, is_number, tokenize
+from adcli.parser.names import is_letter, is_name, nearest, shortened, splits
+from adcli.parser.state import (
+    BRACKETS,
+    ENCLOSING_FUNCTIONS,
+    NOT,
+    ROOTS,
+    SIGN,
+    Operand,
+    Parser,
+    starts_operand,
+)
+
+_KEYWORDS = frozenset(["if", "else", "and", "or", "_"])
+_USUALLY_FUNCTIONS = frozenset("fgh")
+
+
+def operand(p: Parser, token: Token) -> Operand | None:
+    word, start, end = token
+    if word in p.scope:
+        return _variable(p, word, token)
+    if word in BRACKETS:
+        p.open(token, BRACKETS[word])
+    elif is_number(word):
+        node = p.builder.constant(limits.number(word, p.text, (start, end)), (start, end))
+        p.scope.ready[word] = node
+        return node, start, end
+    elif word == "-":
+        _minus(p, start)
+    elif word in ("+", "\n"):
+        pass
+    elif word in ("not", "!"):
+        p.prefix(NOT if word == "not" else SIGN, start, "negate")
+    elif word in ENCLOSING_FUNCTIONS:
+        closer, name = ENCLOSING_FUNCTIONS[word]
+        p.open(token, closer, calls.Call(p, FUNCTIONS[name], token).finish)
+    elif word in ROOTS:
+        calls.root(p, token, ROOTS[word])
+    elif word == r"\frac":
+        calls.fraction(p, token)
+    elif word == "log_":
+        calls.logarithm(p, token)
+    elif word[0] == "\\" and starts_operand(word):
+        return _library_word(p, token)
+    elif is_name(word) and (word not in _KEYWORDS or p.peek() == "("):
+        return _unbound_name(p, token)
+    else:
+        raise p.unexpected(token, "a value")
+    return None
+
+
+def _minus(p: Parser, start: int) -> None:
+    def negate(node: int, end: int) -> int:
+        # Excel's minus binds tighter than its power. A bracketed power ends before `end`.
+        span = p.builder.spans[node]
+        if p.is_excel and p.builder.ops[node] is POW and span and span[1] == end != -1:
+            base, power = (factor(p, part) for part in p.builder.arguments[node])
+            if not p.text[span[0] : span[0] + len("pow")].lower() == "pow":
+                readings = f"(-{base})^{power} (as in Excel)", f"-({base}^{power})"
+                raise ambiguous(p, (start, end), *readings)
+        return p.make((start, end), "neg", node)
+
+    p.defer(SIGN, start, negate)
+
+
+def _variable(p: Parser, name: str, token: Token) -> Operand:
+    _, start, end = token
+    if p.ahead[-1][0] in ("(", "["):
+        if name in p.scope.headers:
+            end = _own_call(p, name, token)
+        elif _function(p, token):
+            raise ambiguous(
+                p,
+                (start, p.ahead[-1][2]),
+                f"{name}*(…)",
+                f"the function {name}(…)",
+                help=f"{name} is a variable here: write the *, or math.{name}(…) for the function",
+            )
+    return p.scope.node(name, (start, end)), start, end
+
+
+def _own_call(p: Parser, name: str, token: Token) -> int:
+    """Passes over the arguments in `f(x, y)` when they just repeat f's header."""
+    parameters = p.scope.headers[name]
+    expected = [word for parameter in parameters for word in (parameter, ",")]
+    expected[-1] = BRACKETS[p.peek()]
+    if any(p.peek(i) != word for i, word in enumerate(expected, 1)):
+        message = f"{name} is a named value, and cannot be called with other arguments"
+        raise p.error(message, token[1:], f"write it out again, or write {name}*(…) to multiply")
+    del p.ahead[-len(expected) :]
+    return p.ahead.pop()[2]
+
+
+def _function(p: Parser, token: Token) -> bool:
+    r"""Whether a name is a function's. The letter `\gamma` is not."""
+    return function_named(token[0]) is not None and p.typed(token) != r"\gamma"
+
+
+def _constant(p: Parser, op: Primitive, token: Token) -> Operand:
+    _, start, end = token
+    if p.peek() == "(" and p.peek(1) == ")":
+        p.ahead.pop()
+        end = p.ahead.pop()[2]
+    key = f"the constant {op.name}"
+    if key not in p.scope.ready:
+        p.scope.ready[key] = p.make((start, end), op.name)
+    return p.scope.ready[key], start, end
+
+
+def _library_word(p: Parser, token: Token) -> Operand | None:
+    name = token[0][1:]
+    if op := CONSTANTS.get(name.lower()):
+        return _constant(p, op, token)
+    if function := function_named(name):
+        calls.call(p, function, token)
+    elif name not in LIST_MAKERS or p.peek() != "(":
+        raise _unknown_function(p, token)
+    return None
+
+
+def _unbound_name(p: Parser, token: Token) -> Operand | None:
+    word, start, end = token
+    scope, is_called = p.scope, p.peek() in BRACKETS
+    if word in scope.lists:
+        names = scope.lists[word]
+        return groups.named_list(p, names, (start, end))
+    function = function_named(word)
+    if function and _function(p, token) and (is_called or not function.needs_brackets):
+        calls.call(p, function, token)
+        return None
+    if (name := restyled(p, token)) != word:
+        return _variable(p, name, token)
+    if word in CONSTANTS and p.typed(token) != r"\Pi":
+        return _constant(p, CONSTANTS[word], token)
+    if word == "E" and word not in p.builder.inputs and _is_eulers(p):
+        p.note("E is read as the constant e", (start, end))
+        return _constant(p, E, token)
+    if parts := _hidden_call(p, token) or _factors(p, token):
+        p.put_back(parts)
+        return None
+    if word not in p.builder.inputs:
+        _check_bracket_after(p, token)
+    return scope.node(word, (start, end)), start, end
+
+
+def restyled(p: Parser, token: Token) -> str:
+    r"""The known name that a word stands for, as `\theta` does for `θ`; or else the word."""
+    word = token[0]
+    if word in p.scope or word in p.builder.inputs:
+        return word
+    alike = p.scope.alike(word)
+    is_plain = p.text[token[1] : token[2]] == word
+    if alike and is_plain:
+        # Someone who types both `x1` and `x_1` means two variables.
+        alike = [name for name in alike if name not in p.words]
+    if alike[1:]:
+        raise ambiguous(p, token[1:], *alike[:2])
+    if alike and is_plain:
+        p.note(f"{shortened(word)} is read as {shortened(alike[0])}", token[1:])
+    return alike[0] if alike else word
+
+
+def _is_eulers(p: Parser) -> bool:
+    """Whether an unbound `E` is Mathematica's constant: so it is if it only ever is a base."""
+    if "the constant E" not in p.scope.ready:
+        if not p.is_mathematica and re.search(r"(?<![\w.])E\b(?! *+(?:\^|\*\*) *+\D)", p.text):
+            return False
+        p.scope.ready["the constant E"] = -1
+    return True
+
+
+def _hidden_call(p: Parser, token: Token) -> list[Token]:
+    """The parts of `Sqrt[2]` or `log_2`, which the lexer took for single names."""
+    word, start, end = token
+    stem, bracket, _ = word.partition("[")
+    function = function_named(stem)
+    if bracket and function and stem not in p.scope and (stem != "gamma"):
+        typed = p.text[start:end]
+        inside = start + typed.find("[")
+        if typed.startswith(stem + "["):
+            rest = [(w, inside + a, inside + b) for w, a, b in tokenize(p.text[inside:end])[:-1]]
+            return [(stem, start, inside), *rest]
+    base = word.removeprefix("log_")
+    is_base = base.isdecimal() or base in p.scope or (len(base) == 1 and base.isalpha())
+    if base != word and is_base and (starts_operand(p.peek()) or p.peek() == "^"):
+        return [("log_", start, end), (base, start, end)]
+    return []
+
+
+def _factors(p: Parser, token: Token) -> list[Token]:
+    """The parts of `xy` or `xsin`, if the known names make it a product in exactly one way."""
+    word, start, end = token
+    if not p.scope.bound or len(word) == 1 or word in p.builder.inputs:
+        return []
+
+    def is_part(first: int, last: int) -> bool:
+        part, is_last = word[first:last], last == len(word)
+        if part in p.scope or part == "pi":
+            return True
+        if part == "e":
+            return is_last and p.peek() == "^"
+        if part in FUNCTIONS and not FUNCTIONS[part].needs_brackets:
+            # `sinn(x)` is a slip, whatever n is, and `log2x` may be log(2x).
+            return starts_operand(p.peek()) if is_last else part.isalpha() and p.peek() != "("
+        return part != word and len(p.scope.alike(part)) == 1
+
+    def written(parts: list[str]) -> str:
+        joints = [" " if part in FUNCTIONS and part not in p.scope else "*" for part in parts]
+        return "".join(part + joint for part, joint in zip(parts, joints, strict=True))[:-1]
+
+    ways = splits(word, is_part)
+    if ways[1:]:
+        raise ambiguous(p, (start, end), *map(written, ways))
+    if not ways or len(ways[0]) == 1:
+        return []
+    p.note(f"{p.typed(token)} is read as {written(ways[0])}", (start, end))
+    tokens = []
+    for part in ways[0]:
+        tokens.append((part, start, min(start + len(part), end)))
+        start = tokens[-1][2]
+    tokens[-1] = (*tokens[-1][:2], end)
+    return tokens
+
+
+def _check_bracket_after(p: Parser, token: Token) -> None:
+    """An unknown name before a bracket is a factor only if it looks like one, as in `x(x + 1)`."""
+    word, start, end = token
+    following = p.peek()
+    if following not in ("(", "["):
+        return
+    if not is_letter(word) or word in _USUALLY_FUNCTIONS:
+        raise _unknown_function(p, token)
+    name = shortened(word)
+    if following == "[" and p.ahead[-1][1] == end:
+        help = f"to multiply, write {name}*(…)"
+        raise p.error("an index must be a whole number, from 0", p.ahead[-1][1:], help)
+    if p.peek(1).isdecimal() and p.peek(2) == ")":
+        index = shortened(p.peek(1))
+        span = start, p.ahead[-3][2]
+        raise ambiguous(p, span, f"{name}*{index}", f"an item, such as {name}[0] for the first")
+    p.note(f"{name}(…) is read as the product {name}*(…)", (start, end))
+
+
+def _unknown_function(p: Parser, token: Token) -> InputError:
+    typed = p.typed(token)
+    hints = []
+    if guess := nearest(token[0].lstrip("\\"), FUNCTIONS):
+        hints.append(f"did you mean {guess}?")
+    if is_name(typed):
+        hints.append(f"to multiply, write {typed}*(…)")
+    is_command = typed[0] == "\\" and "{" not in typed
+    message = f"the LaTeX command {typed} is not supported" if is_command else ""
+    help = None if is_command else " Or, ".join(hints) or None
+    return p.error(message or f"unknown function {typed}", token[1:], help)

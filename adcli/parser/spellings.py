@@ -1,0 +1,100 @@
+"""The ways in which other languages and typesetting spell our signs and letters."""
+
+import re
+
+
+def _synonyms(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: word for word, spellings in table.items() for spelling in spellings.split()}
+
+
+SIGNS = _synonyms(
+    {
+        "+": ".+",
+        "-": "− – — ‐ ‑ ‒ ― ˗",
+        "*": r".* × · ⋅ ∙ • ∗ ✕ ⨯ \cdot \times \ast",
+        "/": r"./ ÷ ∕ ⁄ \div",
+        "^": "** .^ ˆ",
+        "<": r"\lt",
+        ">": r"\gt",
+        "<=": r"≤ ⩽ ≦ \le \leq \leqslant",
+        ">=": r"≥ ⩾ ≧ \ge \geq \geqslant",
+        "!=": r"≠ ~= <> \ne \neq",
+        "=": r":= &= ≔ \coloneqq",
+        "^=": "**=",
+        "and": r"&& & ∧ \land \wedge",
+        "or": r"∨ \lor \vee",
+        "not": r"¬ \lnot \neg",
+        "!": "~",
+        "{": r"\{ \lbrace",
+        "}": r"\} \rbrace",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "|": r"∣ │ \vert",
+        "⌊": r"\lfloor",
+        "⌋": r"\rfloor",
+        "⌈": r"\lceil",
+        "⌉": r"\rceil",
+        r"\lvert": r"\left| \left\vert \bigl| \Bigl| \biggl| \Biggl|",
+        r"\rvert": r"\right| \right\vert \bigr| \Bigr| \biggr| \Biggr|",
+        r"\frac": r"\dfrac \tfrac \cfrac",
+        "√": r"\sqrt",
+        "log_": r"\log_",
+        "->": "→",
+        ";": r"\\",
+        "\n": "",
+        "$": r"$$ \[ \] \( \)",
+        "e": "ℯ ⅇ",
+    }
+) | dict.fromkeys(["\r\n", "\r", "\x85", "\u2028", "\u2029"], "\n")
+
+INVISIBLE = frozenset(
+    r"""\, \; \: \! \> \quad \qquad \thinspace \enspace \displaystyle \textstyle \nonumber \notag
+    \left \right \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr
+    \mleft \mright""".split()  # noqa: SIM905
+    + list("\ufeff\u200b\u200c\u200d\u2060\u2061\u2062\xad")
+)
+MATH_ENVIRONMENTS = r"(?:equation|align|gather|displaymath|math)\*?"
+FONTS = "mathit|mathrm|mathbf|mathsf|mathtt|mathnormal|boldsymbol|bm|textit|textrm|text"
+
+SUPERSCRIPTS = dict(
+    zip(
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ",
+        "0123456789+-()abcdefghijklmnoprstuvwxyz",
+        strict=True,
+    )
+)
+SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma tau upsilon phi chi psi omega"
+)
+_LOWER_GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES.split(), strict=True))
+LETTERS = (
+    _LOWER_GREEK
+    | {letter.upper(): name.title() for letter, name in _LOWER_GREEK.items()}
+    | {"ħ": "hbar"}
+)
+"""The letters that LaTeX writes as commands, with those commands' names."""
+LETTER_NAMES = frozenset([*LETTERS.values(), "ell"])
+
+MODULES = "np|numpy|math|Math|jnp|jax|torch|scipy|special|sp|sympy|mp|mpmath|tf|F|nn"
+TYPE_WORDS = frozenset(["const", "double", "float", "auto", "let", "var"])
+
+ADVICE = {
+    "%": "for a remainder, write a - b*floor(a/b); a comment starts with #",
+    "//": "for a whole quotient, write floor(a/b); a comment starts with #",
+    "!": "for a factorial, write gamma(n + 1)",
+    "°": "angles are in radians: write 30*pi/180",
+    "=": "only a name can stand before =; to compare, write ==",
+    "_": "a subscript holds letters and digits, and comes straight after its name",
+    "'": "give the function itself; a name holds only letters, digits and _",
+    "@": "there are no matrix products: write out the sum",
+    ".": "multiply with *; a decimal point needs a digit beside it",
+}
+"""What to tell someone who types a sign that we do not have, or not in that place."""
+
+LATEX = re.compile(r"\\[A-Za-z(\[]|\$|[\^_]\{")
+MATHEMATICA = re.compile(r"\b[A-Z][a-z][A-Za-z]+\[")
+EXCEL = re.compile(r"[\s\ufeff]*+=")

@@ -1,0 +1,221 @@
+"""A formula as a whole: its headers, assignments and outputs."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from adcli.diagnostics import InputError, Note
+from adcli.graph import Graph, Point
+from adcli.graph.builder import natural_order
+from adcli.parser import limits
+from adcli.parser.ambiguity import ambiguous
+from adcli.parser.expressions import expressions
+from adcli.parser.functions import function_named
+from adcli.parser.groups import STATEMENT_ENDS
+from adcli.parser.lexer import END, Token
+from adcli.parser.names import canonical_name, is_name, shortened
+from adcli.parser.operands import restyled
+from adcli.parser.spellings import TYPE_WORDS
+from adcli.parser.state import BRACKETS, Operand, Parser, starts_operand
+
+_UPDATES = {"+=": "add", "-=": "sub", "*=": "mul", "/=": "div", "^=": "pow"}
+_LONGEST_OUTPUT_NAME = 200
+_DERIVATIVE = r"\\frac *\{ *(?:d|\\mathrm\{d\}) *\} *\{ *(?:d|\\mathrm\{d\}) *[\w\\]|\A\s*d ?/ ?d\w"
+
+Output = tuple[int, str | None]
+"""A node, and its name if the formula gives it one."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    graph: Graph
+    point: Point | None
+    notes: list[Note]
+    """How anything loosely typed was read."""
+
+
+def parse_formula(text: str, bound: Collection[str] = ()) -> Reading:
+    """The graph of a formula. The names in `bound` are variables, whatever else they could be."""
+    p = Parser(text, bound)
+    if "d" not in p.scope and (found := re.search(_DERIVATIVE, text)):
+        raise p.error("this asks for a derivative", found.span(), "give only the function itself")
+    if p.is_excel:
+        p.ahead.pop()
+
+    outputs: list[Output] = []
+    previous: Token | None = None
+    while (word := p.peek()) != END:
+        if word in STATEMENT_ENDS:
+            previous = None if p.typed(p.ahead.pop()) == ";" else previous
+            continue
+        if previous and word in ("+", "-"):
+            _refuse_continuation(p, previous)
+        previous = p.ahead[-1]
+        outputs += _statement(p)
+        if len(p.builder.ops) + len(outputs) > limits.MAX_NODES:
+            raise limits.too_large(limits.MAX_NODES, "nodes")
+
+    scope, builder = p.scope, p.builder
+    outputs = outputs or [(scope.values[name], name) for name in scope.unused]
+    if not outputs:
+        raise InputError("the formula is empty", help="write one such as x*y + sin(x)")
+    for name, span in scope.parameters.items():
+        builder.input(name, span)
+    order = [*scope.parameters, *natural_order(builder.inputs.keys() - scope.parameters.keys())]
+    nodes = [node for node, _ in outputs]
+    graph = builder.finish(nodes, _output_names(p, outputs), order, text)
+    return Reading(graph, None, list(p.notes.values()))
+
+
+def _statement(p: Parser) -> list[Output]:
+    """Reads one statement, and gives its outputs."""
+    while _is_keyword(p, TYPE_WORDS) and is_name(p.peek(1)):
+        p.ahead.pop()
+    if _is_keyword(p, ["def"]) and _header(p, 2, ":"):
+        return []
+    if _is_keyword(p, ["return"]):
+        p.ahead.pop()
+    elif _definition(p) or _assignment(p):
+        return []
+    return [(item[0], _own_name(p, item)) for item in _values(p)]
+
+
+def _is_keyword(p: Parser, words: Collection[str]) -> bool:
+    following = p.peek(1)
+    is_followed = starts_operand(following) or (following == "-" and p.peek() == "return")
+    return p.peek() in words and p.peek() not in p.scope and is_followed
+
+
+def _values(p: Parser) -> list[Operand]:
+    """The expressions ahead, after any `lambda x, y:` or `@(x, y)`."""
+    if p.peek() == "lambda" and (names := _names(p, 1)) and p.peek(2 * len(names)) == ":":
+        _declare(p, names, 2 * len(names) + 1)
+    elif p.peek() == "@":
+        _header(p, 1, None)
+    return expressions(p)
+
+
+def _names(p: Parser, skip: int) -> list[Token]:
+    """The names ahead, for as long as commas join them."""
+    names = []
+    while is_name(p.peek(skip)):
+        names.append(p.ahead[-1 - skip])
+        if p.peek(skip + 1) != ",":
+            return names
+        skip += 2
+    return []
+
+
+def _header(p: Parser, skip: int, last: str | None) -> list[str]:
+    """Takes `(x, y)`, the `skip` tokens before it and the `last` after it, if they are ahead."""
+    opener = p.peek(skip)
+    names = _names(p, skip + 1) if opener in BRACKETS else []
+    length = skip + 2 * len(names) + 1
+    if not names or p.peek(length - 1) != BRACKETS[opener] or (last and p.peek(length) != last):
+        return []
+    if opener == "[":
+        names = [(word.rstrip("_") or word, start, end) for word, start, end in names]
+    return _declare(p, names, length + bool(last))
+
+
+def _declare(p: Parser, tokens: list[Token], length: int) -> list[str]:
+    names: dict[str, None] = {}
+    for token in tokens:
+        name = restyled(p, token)
+        if name in names or name in p.scope.values:
+            cause = "is a parameter twice" if name in names else "already names a value"
+            raise p.error(f"{shortened(name)} {cause}", token[1:])
+        names[name] = None
+    for name, token in zip(names, tokens, strict=True):
+        p.scope.declare(name, token[1:])
+    del p.ahead[-length:]
+    return list(names)
+
+
+def _definition(p: Parser) -> bool:
+    """Reads `f(x, y) = …`, if that is what lies ahead."""
+    target = p.ahead[-1]
+    name = target[0]
+    if not is_name(name) or not (parameters := _header(p, 1, "=")):
+        return False
+    function = function_named(name)
+    is_only_statement = True
+    _bind(p, name, expressions(p))
+    if function and not function.needs_brackets:
+        is_only_statement = all(token[0] in STATEMENT_ENDS for token in reversed(p.ahead))
+    if not is_only_statement:
+        raise p.error(f"{name} is already a function", target[1:], "choose another name")
+    p.scope.headers[name] = parameters
+    return True
+
+
+def _assignment(p: Parser) -> bool:
+    """Reads `a = …`, `a, b = …` or `a += …`, if that is what lies ahead."""
+    targets = _names(p, 0)
+    sign = p.peek(2 * len(targets) - 1) if targets else END
+    if sign != "=" and (sign not in _UPDATES or targets[1:]):
+        return False
+    del p.ahead[-2 * len(targets) :]
+    # `x_1 = 2*x1` makes a new name, but after `x₁ = …` the name `x1` means the same.
+    names = [t[0] if p.typed(t) == t[0] else restyled(p, t) for t in targets]
+    items = _values(p)
+    span = targets[0][1], items[-1][2]
+    if sign == "=" and len(names) == 1:
+        _bind(p, names[0], items)
+        return True
+    if len(items) != len(names):
+        raise p.error(f"the names number {len(names)}, but the values {len(items)}", span)
+    for name, (node, _, _) in zip(names, items, strict=True):
+        if sign in _UPDATES:
+            node = p.make(span, _UPDATES[sign], p.scope.node(name, targets[0][1:]), node)
+        p.scope.assign(name, node)
+    return True
+
+
+def _bind(p: Parser, name: str, items: list[Operand]) -> None:
+    if len(items) == 1:
+        p.scope.assign(name, items[0][0])
+    else:
+        p.scope.assign_list(name, [item[0] for item in items])
+
+
+def _own_name(p: Parser, item: Operand) -> str | None:
+    """The name of an output that is just a named value."""
+    node, start, end = item
+    if not p.scope.values or end - start > _LONGEST_OUTPUT_NAME:
+        return None
+    name = canonical_name(p.text[start:end])
+    if name in p.scope.lists:
+        return p.builder.labels.get(node)
+    return name if p.scope.values.get(name) == node else None
+
+
+def _refuse_continuation(p: Parser, previous: Token) -> None:
+    """A line that opens with a sign may be the rest of a long formula that was wrapped."""
+    word, start, end = p.ahead[-1]
+
+    def indent(offset: int) -> int:
+        width = 0
+        while width < offset and p.text[offset - width - 1] in " \t":
+            width += 1
+        return width
+
+    if word == "+" or p.text[end : end + 1].isspace() or indent(start) > indent(previous[1]):
+        help = "to continue, end the line before with this sign; to start anew, end it with ;"
+        raise ambiguous(p, (start, end), "more of the line before", "a new output", help=help)
+
+
+def _output_names(p: Parser, outputs: list[Output]) -> list[str]:
+    """The formula's own names where they are free, and otherwise `y` or `y1`, `y2`, …"""
+    taken = {*p.scope.bound, *p.builder.inputs}
+    own: dict[int, str] = {}
+    for index, (_, name) in enumerate(outputs):
+        if name and name not in taken:
+            own[index] = name
+            taken.add(name)
+    taken.update(p.scope.values)
+    suffixes = {i: str(i + 1) if outputs[1:] else "" for i in range(len(outputs)) if i not in own}
+    stem = "y"
+    while any(stem + suffix in taken for suffix in suffixes.values()):
+        stem = "f" if stem == "y" else stem + "_"
+    return [own.get(index) or stem + suffixes[index] for index in range(len(outputs))]
