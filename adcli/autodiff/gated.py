@@ -5,9 +5,30 @@ condition is not one truth value, so it travels beside the derivative and is app
 selection. Multiplying by 0 instead would let a NaN out of the untaken branch.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from adcli.arithmetic import Arithmetic
+
+
+class LinearMap:
+    """The partial of an operation on whole arrays: a matrix that is applied but never built.
+
+    The sweeps multiply it by a tangent on its right, or by an adjoint on its left. It moves
+    elements about, so it is handed a gated derivative whole, gate and all.
+    """
+
+    __array_ufunc__ = None
+
+    def __init__(self, push: Callable[[Any], Any], pull: Callable[[Any], Any]) -> None:
+        self.push = push
+        self.pull = pull
+
+    def __mul__(self, tangent: Any) -> Any:
+        return self.push(tangent)
+
+    def __rmul__(self, adjoint: Any) -> Any:
+        return self.pull(adjoint)
 
 
 class Gated:
@@ -19,6 +40,8 @@ class Gated:
         self.value = value
 
     def __mul__(self, other: Any) -> "Gated":
+        if isinstance(other, LinearMap):
+            return NotImplemented
         if isinstance(other, Gated):
             condition = self.m.both(self.condition, other.condition)
             return Gated(self.m, condition, self.value * other.value)

@@ -1,0 +1,104 @@
+"""Runs a user's file, and the modules beside it, with a `math` that can be traced."""
+
+import builtins
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from adcli.diagnostics import InputError
+from adcli.tracing.program.maths import MATH
+from adcli.tracing.program.recorder import MOST_NODES, TooLarge
+from adcli.tracing.program.source import Source
+from adcli.tracing.refusals import position
+
+
+def _import(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+) -> ModuleType:
+    if name == "math" and level == 0:
+        return MATH
+    return builtins.__import__(name, globals, locals, fromlist, level)
+
+
+class Program:
+    """To Python's import system, this is the finder and the loader of the user's modules."""
+
+    def __init__(self, path: str) -> None:
+        self.main = Source(path)
+        self._folder = str(Path(path).resolve().parent)
+        self._sources = {path: self.main}
+        self._modules: dict[str, ModuleType] = {}
+        self._names: set[str] = set()
+
+        stem = Path(path).stem
+        self.module = ModuleType(f"_{stem}_" if stem in sys.modules or stem == "__main__" else stem)
+        self.module.__file__ = path
+        self._names.add(self.module.__name__)
+        self._modules[self.module.__name__] = self.module
+        with self.running():
+            self.exec_module(self.module)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Inside, the user's modules can be imported, and their prints go to standard error."""
+        sys.modules.update(self._modules)
+        # Python's built-in modules come first, as they do for a script.
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        try:
+            with redirect_stdout(sys.stderr):
+                yield
+        except InputError:
+            raise
+        except TooLarge:
+            raise InputError(
+                f"the function in {self.main.path} takes more than {MOST_NODES:,} operations",
+                help="Look for an endless loop. For large arrays, use adcli.grad from Python.",
+            ) from None
+        except (Exception, SystemExit) as error:
+            raise self._blamed(error) from error
+        finally:
+            sys.meta_path.remove(self)
+            self._modules = {n: sys.modules.pop(n) for n in self._names if n in sys.modules}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if path is not None and name.partition(".")[0] not in self._names:
+            return None
+        spec = PathFinder.find_spec(name, path or [self._folder])
+        # A mere folder, with no __init__.py, gives way to an installed package of its name.
+        if spec is None or (spec.loader is None and path is None and PathFinder.find_spec(name)):
+            return None
+        if isinstance(spec.loader, SourceFileLoader):
+            spec.loader = self  # type: ignore[assignment]
+        self._names.add(name)
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Leave that to Python."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        path = str(module.__file__)
+        if path not in self._sources:
+            self._sources[path] = Source(path)
+        vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import}
+        exec(self._sources[path].compiled(), vars(module))
+
+    def _blamed(self, error: BaseException) -> InputError:
+        """The error, at the innermost line of the user's own that led to it."""
+        blamed = InputError(f"{self.main.path}: {type(error).__name__}: {error}")
+        traceback, innermost = error.__traceback__, None
+        while traceback is not None:
+            if traceback.tb_frame.f_code.co_filename in self._sources:
+                innermost = traceback
+            traceback = traceback.tb_next
+        if innermost is None:
+            return blamed
+        code = innermost.tb_frame.f_code
+        source = self._sources[code.co_filename]
+        span = source.span(position(code, innermost.tb_lasti))
+        return source.blame(error, str(error), innermost.tb_lineno, span)

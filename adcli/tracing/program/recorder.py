@@ -1,0 +1,147 @@
+"""Numbers that write a graph as the user's code computes with them."""
+
+import math
+import numbers
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from adcli.arithmetic.real import REAL
+from adcli.diagnostics import Span
+from adcli.graph import Builder, Primitive
+from adcli.graph.primitives import BOTH, DIV, EITHER, MAX, MIN, NE, NEGATE, PI, WHERE, E
+from adcli.tracing.tracer import Tracer, binary, primal, primitive_method
+
+MOST_NODES = 500_000
+
+_NAMED = {math.pi: PI, math.e: E}
+_NO_BOUND = {MAX: -math.inf, MIN: math.inf}
+
+
+class TooLarge(BaseException):
+    """Not an Exception, so that a `try` in an endless loop cannot swallow it."""
+
+
+class Recorder:
+    """One run's tape, and the outcome of each condition that the code tested."""
+
+    def __init__(self, current_span: Callable[[], Span | None]) -> None:
+        self.builder = Builder()
+        self.branches: dict[int, bool] = {}
+        self.current_span = current_span
+        self._named: dict[Primitive, int] = {}
+
+    def input(self, name: str, value: float) -> "Scalar":
+        return Scalar(self, self.builder.input(name), float(value))
+
+    def node(self, x: Any) -> int:
+        if isinstance(x, Scalar):
+            if x.recorder is not self:
+                raise TypeError("This uses a traced value that was kept from an earlier call.")
+            return x.node
+        if isinstance(x, numbers.Integral):
+            return self.builder.constant(int(x))
+        x = float(x)
+        if x in _NAMED:
+            if _NAMED[x] not in self._named:
+                self._named[_NAMED[x]] = self.builder.apply(_NAMED[x])
+            return self._named[_NAMED[x]]
+        if not math.isfinite(x):  # no real number, so the engines should find it undefined
+            top = 0 if math.isnan(x) else 1 if x > 0 else -1
+            return self.builder.apply(DIV, (self.node(top), self.node(0)), self.current_span())
+        return self.builder.constant(Decimal(repr(x)))
+
+    def record(self, op: Primitive, operands: tuple[Any, ...], value: float) -> "Scalar":
+        node = self.builder.apply(op, tuple(map(self.node, operands)), self.current_span())
+        if node >= MOST_NODES:
+            raise TooLarge
+        return Scalar(self, node, value)
+
+
+def _condition(x: Any) -> Any:
+    """A condition node, or a plain truth value."""
+    if not isinstance(x, Scalar):
+        return bool(x)
+    return x if x.is_condition else apply(NE, x, 0)
+
+
+def apply(op: Primitive, *operands: Any) -> Any:
+    """A primitive on single numbers, traced or plain."""
+    if op is WHERE:
+        operands = (_condition(operands[0]), *operands[1:])
+        if isinstance(operands[0], bool):
+            return operands[1 if operands[0] else 2]
+    elif op in (BOTH, EITHER, NEGATE):
+        operands = tuple(map(_condition, operands))
+        for known, other in zip(operands, operands[::-1], strict=True):
+            if op is not NEGATE and isinstance(known, bool):
+                return other if known == (op is BOTH) else known
+
+    value = getattr(REAL, op.name)(*[float(primal(x)) for x in operands])
+    traced = [x for x in operands if isinstance(x, Scalar)]
+    # An infinite bound, as in `best = inf`, decides nothing and has no place on the tape.
+    infinite = [x for x in operands if isinstance(x, float) and math.isinf(x)]
+    if not traced or (infinite and op.is_condition):
+        return bool(value) if op.is_condition else value
+    if infinite and infinite[0] == _NO_BOUND.get(op):
+        return traced[0]
+    return traced[0].recorder.record(op, operands, value)
+
+
+class Scalar(Tracer):
+    __slots__ = ("node", "recorder")
+
+    def __init__(self, recorder: Recorder, node: int, data: float) -> None:
+        self.recorder, self.node, self.data = recorder, node, data
+
+    @property
+    def is_condition(self) -> bool:
+        op = self.recorder.builder.ops[self.node]
+        return op is not None and op.is_condition
+
+    def _apply(self, op: Primitive, *operands: Any) -> Any:
+        if all(isinstance(x, Scalar | float | numbers.Real) for x in operands):
+            return apply(op, *operands)
+        from adcli.tracing.program.arrays import elementwise
+
+        return elementwise(op, *operands)
+
+    __and__ = __rand__ = binary(BOTH)
+    __or__ = __ror__ = binary(EITHER)
+    __invert__ = primitive_method(NEGATE)
+
+    def __bool__(self) -> bool:
+        """This is where the code takes a branch, and the graph comes to depend on it."""
+        condition = _condition(self)
+        outcome = self.recorder.branches[condition.node] = bool(condition.data)
+        return outcome
+
+    def _rounded(self, result: Any, low: float, high: float) -> Any:
+        if self.is_condition:
+            bool(self)
+        else:
+            bool(self >= low)
+            bool(self <= high)
+        return result
+
+    def __index__(self) -> int:
+        """A point holds only floats, so a whole one may stand for an int, as in `range(n)`."""
+        if not self.data.is_integer():
+            raise TypeError(f"a whole number is needed here, not {self.data}")
+        whole = int(self.data)
+        bool(self if self.is_condition else self == whole)
+        return whole
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        from adcli.tracing.program.arrays import call_ufunc
+
+        return call_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        from adcli.tracing.program.arrays import call_function
+
+        return call_function(function, args, kwargs)
+
+    def __repr__(self) -> str:
+        """The user's own `print` shows what it always did."""
+        return repr(bool(self.data) if self.is_condition else self.data)

@@ -1,0 +1,52 @@
+"""The errors raised wherever going on would lose a derivative in silence."""
+
+import linecache
+from collections.abc import Iterable
+from itertools import islice
+from types import CodeType, FrameType
+from typing import Any
+
+_BUILD_IT = "build the array with np.stack, np.concatenate or np.where"
+
+Position = tuple[int | None, int | None, int | None, int | None]
+"""First line, last line, and the columns in bytes."""
+
+
+def position(code: CodeType, instruction: int) -> Position:
+    """Where the expression that an instruction belongs to stands in its file."""
+    return next(islice(code.co_positions(), max(instruction, 0) // 2, None))
+
+
+def _expression(frame: FrameType) -> str:
+    first, last, start, end = position(frame.f_code, frame.f_lasti)
+    line = linecache.getline(frame.f_code.co_filename, first or 0, frame.f_globals)
+    text = line.encode()[start : end if first == last else None].decode(errors="replace").strip()
+    return f"`{text}`" if text else "this"
+
+
+def made_plain(kind: str, caller: FrameType) -> TypeError:
+    return TypeError(
+        f"{_expression(caller)} turns a traced value into a plain {kind}, which would lose its "
+        "derivative. Leave out float() and dtype=float, use np.sin and its kin in place of "
+        f"math.sin, and instead of assigning into a plain array, {_BUILD_IT}."
+    )
+
+
+def written_in_place(operation: str) -> TypeError:
+    return TypeError(
+        f"{operation} writes into an existing array, which would lose the derivative. "
+        f"Write `a = a + b` in place of `a += b`, or {_BUILD_IT}."
+    )
+
+
+def name_of(function: Any) -> str:
+    module = getattr(function, "__module__", None)
+    return f"{module}.{function.__name__}" if module else str(function.__name__)
+
+
+def lacking(operation: str, options: Iterable[str] = ()) -> TypeError:
+    given = ", ".join(f"{option}=" for option in options)
+    return TypeError(
+        f"adcli cannot differentiate {operation}{f' with {given}' if given else ''}. Write it with "
+        "what adcli has: elementwise functions, @, sum, indexing, np.where and np.linalg.solve."
+    )

@@ -1,0 +1,189 @@
+"""What every stand-in for a number shares: Python's operators, each turned into a primitive.
+
+A subclass says what applying a primitive does. A `Value` remembers its operands, to be
+differentiated at once; a `Scalar` writes a node of a graph, for the engines.
+"""
+
+import math
+import numbers
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self
+
+from adcli.graph import PRIMITIVES, Primitive
+from adcli.graph.primitives import ABS, ADD, DIV, EQ, GE, GT, LE, LN, LT, MUL, NE, NEG, POW, SUB
+from adcli.tracing.refusals import made_plain
+
+FLOOR = PRIMITIVES["floor"]
+Method = Callable[..., Any]
+
+# fmt: off
+ARRAY_METHODS = (
+    "all", "any", "argmax", "argmin", "argsort", "clip", "cumprod", "cumsum", "diagonal", "dot",
+    "max", "mean", "min", "nonzero", "prod", "ravel", "repeat", "round", "squeeze", "std", "sum",
+    "swapaxes", "take", "trace", "var",
+)
+# fmt: on
+
+
+def binary(op: Primitive, swap: bool = False) -> Method:
+    def method(self: "Tracer", other: Any) -> Any:
+        if not self._accepts(other):
+            return NotImplemented
+        return self._apply(op, other, self) if swap else self._apply(op, self, other)
+
+    return method
+
+
+def primitive_method(op: Primitive) -> Method:
+    return lambda self, *others: self._apply(op, self, *others)
+
+
+def numpy_method(name: str) -> Method:
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        import numpy as np
+
+        return getattr(np, name)(self, *args, **kwargs)
+
+    return method
+
+
+def primal(x: Any) -> Any:
+    """The plain number or array under every layer of tracing."""
+    while isinstance(x, Tracer):
+        x = x.data
+    return x
+
+
+def shape_of(x: Any) -> tuple[int, ...]:
+    return getattr(primal(x), "shape", ())
+
+
+class Tracer:
+    __slots__ = ("data",)
+    data: Any
+
+    def _apply(self, op: Primitive, *operands: Any) -> Any:
+        raise NotImplementedError
+
+    def _accepts(self, other: Any) -> bool:
+        return isinstance(other, Tracer | float | numbers.Real) or hasattr(other, "__array__")
+
+    __add__, __radd__ = binary(ADD), binary(ADD, swap=True)
+    __sub__, __rsub__ = binary(SUB), binary(SUB, swap=True)
+    __mul__, __rmul__ = binary(MUL), binary(MUL, swap=True)
+    __truediv__, __rtruediv__ = binary(DIV), binary(DIV, swap=True)
+    __pow__, __rpow__ = binary(POW), binary(POW, swap=True)
+    __neg__, __abs__ = primitive_method(NEG), primitive_method(ABS)
+    log = primitive_method(LN)
+    __lt__, __le__, __gt__, __ge__ = binary(LT), binary(LE), binary(GT), binary(GE)
+    __eq__, __ne__ = binary(EQ), binary(NE)
+    __hash__ = object.__hash__
+
+    def __floordiv__(self, other: Any) -> Any:
+        return self._apply(FLOOR, self / other)
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        return self._apply(FLOOR, other / self)
+
+    def __mod__(self, other: Any) -> Any:
+        return self - other * (self // other)
+
+    def __rmod__(self, other: Any) -> Any:
+        return other - self * (other // self)
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    # Rounding is flat between its jumps, so its plain result loses no derivative.
+
+    def _rounded(self, result: Any, low: float, high: float) -> Any:
+        """`result`, which holds for as long as this number stays between `low` and `high`."""
+        return result
+
+    def __floor__(self) -> Any:
+        whole = math.floor(primal(self))
+        return self._rounded(whole, whole, whole + 1)
+
+    def __ceil__(self) -> Any:
+        whole = math.ceil(primal(self))
+        return self._rounded(whole, whole - 1, whole)
+
+    def __trunc__(self) -> Any:
+        whole = math.trunc(primal(self))
+        return self._rounded(whole, whole - (whole <= 0), whole + (whole >= 0))
+
+    __int__ = __trunc__
+
+    def __round__(self, digits: int | None = None) -> Any:
+        nearest, half = round(primal(self), digits), 0.5 / 10 ** (digits or 0)
+        return self._rounded(nearest, nearest - half, nearest + half)
+
+    def __float__(self) -> float:
+        raise made_plain("float", sys._getframe(1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise made_plain("pickle", sys._getframe(1))
+
+    def _itself(self) -> Self:
+        return self
+
+    # A real copy would be cut off from the inputs.
+    __pos__ = __copy__ = copy = conjugate = conj = _itself
+    real = property(_itself)
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self
+
+    def __format__(self, spec: str) -> str:
+        return format(primal(self), spec) if spec else str(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({primal(self)!r})"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return shape_of(self)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def reshape(self, *shape: Any, order: str = "C") -> Any:
+        return numpy_method("reshape")(self, shape[0] if len(shape) == 1 else shape, order=order)
+
+    def transpose(self, *axes: Any) -> Any:
+        return numpy_method("transpose")(self, axes[0] if len(axes) == 1 else axes or None)
+
+    T = property(transpose)
+    flatten = numpy_method("ravel")
+
+    def item(self) -> Any:
+        return self.reshape(()) if self.shape else self
+
+    def astype(self, dtype: Any, copy: bool = True) -> Any:
+        import numpy as np
+
+        if np.dtype(dtype) not in (np.float64, object):
+            raise made_plain(f"{np.dtype(dtype)} array", sys._getframe(1))
+        return self
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Method: ...
+
+
+# `x.sin()` is also how NumPy applies `np.sin` to `np.array([x, y])`, an array of objects.
+for _op in PRIMITIVES.values():
+    if (_op.arity == 1 and not _op.symbol) or _op.name in ("atan2", "hypot"):
+        for _name in (_op.name, *_op.aliases):
+            setattr(Tracer, _name, primitive_method(_op))
+for _name in ARRAY_METHODS:
+    setattr(Tracer, _name, numpy_method(_name))

@@ -1,0 +1,169 @@
+"""`grad` and its kin. Each runs the function once on Values, and sweeps the graph left behind."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from adcli.autodiff.jacobian import Mode, cheaper_mode
+from adcli.tracing.linearization import Linearization, Node, in_order
+from adcli.tracing.tracer import shape_of
+from adcli.tracing.trees import leaves, matching_leaves, rebuilt
+from adcli.tracing.value import Constant, Value, as_operand, node, snapshot
+
+Function = Callable[..., Any]
+Argnums = int | Sequence[int]
+
+# A differentiation starts later than those around it, in whichever thread they run.
+_LEVELS = itertools.count(1)
+
+
+class _Run:
+    """One call of a function of one tree, with the inputs traced."""
+
+    def __init__(self, function: Function, argument: Any) -> None:
+        self.level = next(_LEVELS)
+        self.argument = argument
+        self.inputs = [node(as_operand(x), self.level) for x in leaves(argument)]
+        self.result = function(rebuilt(argument, self.inputs))
+        if self.result is None:
+            raise TypeError("The function returned None. Is its `return` missing?")
+        self.outputs = [self._own(as_operand(leaf)) for leaf in leaves(self.result)]
+        self.linear = Linearization(in_order([*self.inputs, *self.outputs]), self.inputs)
+
+    def _own(self, output: Any) -> Node:
+        while isinstance(output, Value) and output.level > self.level:
+            output = output.data  # kept from an inner differentiation, which has ended
+        is_ours = isinstance(output, Value) and output.level == self.level
+        return output if is_ours else Constant(output)
+
+    def value(self) -> Any:
+        return rebuilt(self.result, [snapshot(output.data) for output in self.outputs])
+
+    def push(self, tangents: Any) -> Any:
+        seeds = _seeds(self.inputs, matching_leaves(self.argument, tangents))
+        return rebuilt(self.result, self.linear.push(seeds, self.outputs))
+
+    def pull(self, adjoints: Any) -> Any:
+        seeds = _seeds(self.outputs, matching_leaves(self.result, adjoints))
+        return rebuilt(self.argument, self.linear.pull(seeds, self.inputs))
+
+
+def _seeds(nodes: Sequence[Node], given: Sequence[Any]) -> Iterator[tuple[Node, Any]]:
+    for start, seed in zip(nodes, map(as_operand, given), strict=True):
+        if shape_of(seed) != shape_of(start.data):
+            raise ValueError(f"Expected the shape {shape_of(start.data)}, not {shape_of(seed)}.")
+        yield start, snapshot(seed)
+
+
+def _run(function: Function, argnums: Argnums, args: Sequence[Any], kwargs: Any) -> _Run:
+    """Trace the chosen arguments, and pass the others through."""
+    chosen = list(argnums) if isinstance(argnums, Sequence) else [argnums]
+    if not all(-len(args) <= position < len(args) for position in chosen):
+        raise TypeError(f"argnums={argnums}, but {len(args)} positional arguments were given.")
+    positions = [position % len(args) for position in chosen]
+    if len(set(positions)) < len(positions):
+        raise ValueError(f"argnums={argnums} names an argument twice.")
+
+    def of_chosen(traced: Any) -> Any:
+        own = dict(zip(positions, traced if several else [traced], strict=True))
+        return function(*(own.get(i, argument) for i, argument in enumerate(args)), **kwargs)
+
+    several = isinstance(argnums, Sequence)
+    return _Run(of_chosen, tuple(args[i] for i in positions) if several else args[positions[0]])
+
+
+def _derived_from(function: Function) -> Callable[[Function], Function]:
+    if not callable(function):
+        raise TypeError(f"Expected a function to differentiate, not {function!r}.")
+    return functools.wraps(function, assigned=("__name__", "__qualname__"), updated=())
+
+
+def value_and_grad(function: Function, argnums: Argnums = 0) -> Callable[..., tuple[Any, Any]]:
+    """A function that returns both `function`'s value and its gradient, from one run."""
+
+    @_derived_from(function)
+    def both(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        run = _run(function, argnums, args, kwargs)
+        value = run.value()
+        if isinstance(value, list | tuple | dict) or shape_of(value):
+            found = f"the shape {shape_of(value)}" if shape_of(value) else type(value).__name__
+            raise TypeError(
+                f"A gradient needs a function that returns one number, but this returned {found}. "
+                "Sum the result, or use adcli.jacobian."
+            )
+        return value, run.pull(1.0)
+
+    return both
+
+
+def grad(function: Function, argnums: Argnums = 0) -> Function:
+    """The gradient of a function that returns one number, shaped like the argument.
+
+    `argnums` is the position of that argument, or a tuple of positions for a tuple of gradients.
+    """
+    both = value_and_grad(function, argnums)
+    return _derived_from(function)(lambda *args, **kwargs: both(*args, **kwargs)[1])
+
+
+def jvp(function: Function, primals: Sequence[Any], tangents: Sequence[Any]) -> tuple[Any, Any]:
+    """`function(*primals)`, and its derivative in the direction `tangents`: one forward sweep."""
+    if not isinstance(primals, list | tuple):
+        raise TypeError("jvp takes the arguments as a tuple: jvp(f, (x,), (dx,)).")
+    run = _Run(lambda traced: function(*traced), primals)
+    return run.value(), run.push(tangents)
+
+
+def vjp(function: Function, *primals: Any) -> tuple[Any, Callable[[Any], tuple[Any, ...]]]:
+    """`function(*primals)`, and a function from the result's adjoint to each argument's."""
+    kept = rebuilt(primals, [snapshot(as_operand(x)) for x in leaves(primals)])
+    run = _Run(lambda traced: function(*traced), kept)
+    return run.value(), run.pull
+
+
+def jacobian(function: Function, argnums: Argnums = 0, *, mode: Mode | None = None) -> Function:
+    """The Jacobian: for each output and input, a block with the output's axes and then the input's.
+
+    `mode` is "forward" or "reverse". By default it is whichever takes fewer sweeps.
+    """
+    if mode not in (None, "forward", "reverse"):
+        raise ValueError(f'mode is "forward" or "reverse", not {mode!r}.')
+
+    @_derived_from(function)
+    def blocks(*args: Any, **kwargs: Any) -> Any:
+        run = _run(function, argnums, args, kwargs)
+        rows: Any
+        if (mode or cheaper_mode(_size(run.inputs), _size(run.outputs))) == "reverse":
+            rows = [_blocks(run.linear.pull, y, run.inputs, last=False) for y in run.outputs]
+        else:
+            columns = [_blocks(run.linear.push, x, run.outputs, last=True) for x in run.inputs]
+            rows = [[column[row] for column in columns] for row in range(len(run.outputs))]
+        return rebuilt(run.result, [rebuilt(run.argument, row) for row in rows])
+
+    return blocks
+
+
+def hessian(function: Function, argnums: Argnums = 0) -> Function:
+    """Second derivatives: the Jacobian of the Jacobian, forward over reverse."""
+    return jacobian(jacobian(function, argnums, mode="reverse"), argnums, mode="forward")
+
+
+def _size(nodes: Sequence[Node]) -> int:
+    return sum(math.prod(shape_of(each.data)) for each in nodes)
+
+
+def _blocks(sweep: Function, start: Node, ends: Sequence[Node], last: bool) -> list[Any]:
+    """Sweep once from each element of `start`. Its axes come first in each block, or `last`."""
+    shape = shape_of(start.data)
+    if not shape:
+        return list(sweep([(start, 1.0)], ends))
+    from adcli.tracing.linear import Patches, scatter
+
+    elements = list(itertools.product(*map(range, shape)))
+    found = [sweep([(start, Patches(shape, element, 1.0))], ends) for element in elements]
+    keys = [(..., *element) for element in elements] if last else elements
+    return [
+        scatter(other + shape if last else shape + other, keys, [each[i] for each in found])
+        for i, other in enumerate(shape_of(end.data) for end in ends)
+    ]
