@@ -7,7 +7,7 @@ from functools import partial
 from adcli.graph.primitives import NEG
 from adcli.parser.ambiguity import ambiguous, plain
 from adcli.parser.functions import EXCEL_DIFFERS, FUNCTIONS, MATHEMATICA_ORDER, Function
-from adcli.parser.lexer import Token, is_number
+from adcli.parser.lexer import END, Token, is_number
 from adcli.parser.names import is_name
 from adcli.parser.state import BARE_CALL, BRACKETS, SIGN, Operand, Parser, starts_operand
 
@@ -52,7 +52,8 @@ class Call:
     def _mind_excel(self, arguments: list[int], end: int) -> None:
         p, span = self.p, (self.token[1], end)
         if not p.is_excel:
-            p.note(f"{self.token[0]} is read as {self.function.name}, not as Excel's", span)
+            meaning = EXCEL_DIFFERS[self.function.name, len(arguments)][1].format("a", "b")
+            p.note(f"{self.token[0]} is read as {meaning}, which is not Excel's meaning", span)
             return
         texts = [plain(p, argument) for argument in arguments]
         theirs, ours = EXCEL_DIFFERS[self.function.name, len(texts)]
@@ -90,9 +91,15 @@ def fraction(p: Parser, token: Token) -> None:
         def divide(below: int, end: int) -> Operand:
             return p.make((token[1], end), "div", above, below), token[1], end
 
-        _script(p, divide)
+        part(divide)
 
-    _script(p, denominator)
+    def part(then: Callable[[int, int], Operand | None]) -> None:
+        typed = p.typed(p.ahead[-1])
+        if typed.isalnum() and typed[1:] and p.peek() not in ("{", END):
+            raise p.error(f"LaTeX takes only one character of {typed}", p.ahead[-1][1:], "add {…}")
+        _script(p, then)
+
+    part(denominator)
 
 
 def root(p: Parser, token: Token, degree: int) -> None:

@@ -5,6 +5,7 @@ import re
 from adcli.diagnostics import InputError, Span
 from adcli.parser.ambiguity import ambiguous
 from adcli.parser.lexer import END, Token
+from adcli.parser.spellings import ADVICE
 from adcli.parser.state import BRACKET, CHOICE, CLOSERS, Group, Operand, Parser, starts_operand
 
 STATEMENT_ENDS = frozenset(["\n", ";", END])
@@ -17,7 +18,9 @@ def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
     if word == "\n" and group.closer != END and not _ends_row(p, group):
         return left
     if group.closer != END and (word == END or (word == ";" and group.closer != "]")):
-        raise _unclosed(p, group)
+        raise _unclosed(p, group, ADVICE.get(word) if group.then else None)
+    if word == ";" and group.then:
+        raise p.unexpected(token, f"`,` or `{group.closer}`")
     if word == "," and group.closer == END:
         _refuse_decimal_comma(p, token)
     if word != ",":
@@ -29,7 +32,7 @@ def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
         if is_trailing:
             return left
         p.items.append(p.reduce(CHOICE, *left))
-        group.gap = None
+        group.gap, group.has_comma = None, word == ","
         return None
     p.items.append(p.reduce(CHOICE, *left))
     p.ahead.append(token)
@@ -40,13 +43,8 @@ def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
 
 def close(p: Parser, left: Operand, token: Token) -> Operand | None:
     group, end = p.groups[-1], token[2]
-    if group.closer == END and token[0] == ":":
-        raise p.unexpected(token, "an operator")
-    if group.closer == END:
-        raise p.error(f"this `{p.typed(token)}` has nothing to close", token[1:])
     if group.closer != token[0]:
-        message = f"expected `{group.closer}` to close `{p.typed(group.opener)}`"
-        raise p.error(f"{message}, but found `{p.typed(token)}`", token[1:])
+        raise _mismatched(p, group, token)
     last = p.reduce(CHOICE, *left)
     p.pending.pop()
     p.groups.pop()
@@ -65,6 +63,8 @@ def close(p: Parser, left: Operand, token: Token) -> Operand | None:
 
 def named_list(p: Parser, names: list[str], span: Span) -> Operand:
     _check_list_may_stand(p, span, len(p.items))
+    p.copied += len(names)
+    p.check_size()
     *others, last = [(p.scope.node(name, span), *span) for name in names]
     p.items += others
     return last
@@ -79,14 +79,10 @@ def mark_gap(p: Parser, span: Span) -> None:
 
 
 def _refuse_gap(p: Parser, group: Group) -> None:
-    if group.gap and not _has_comma(p, group):
+    if group.gap and not group.has_comma:
         help = "put a comma between items; within an item, write * and use no spaces"
         message = "this space is ambiguous: it could separate two items, as in MATLAB, or not"
         raise p.error(message, group.gap, help)
-
-
-def _has_comma(p: Parser, group: Group) -> bool:
-    return len(p.items) > group.first_item and p.text[p.items[-1][2] :][:1] == ","
 
 
 def _item_ends(p: Parser) -> bool:
@@ -132,6 +128,14 @@ def _refuse_decimal_comma(p: Parser, comma: Token) -> None:
         raise ambiguous(p, span, f"{whole[0]}.{part[0]}", "two outputs", help=help)
 
 
-def _unclosed(p: Parser, group: Group) -> InputError:
+def _mismatched(p: Parser, group: Group, token: Token) -> InputError:
+    if token[0] in (":", "else"):
+        return p.unexpected(token, "an operator")
+    if group.closer == END:
+        return p.error(f"this `{p.typed(token)}` has nothing to close", token[1:])
+    return p.unexpected(token, f"`{group.closer}` to match `{p.typed(group.opener)}`")
+
+
+def _unclosed(p: Parser, group: Group, help: str | None) -> InputError:
     message = f"this `{p.typed(group.opener)}` has no `{group.closer}` to match it"
-    return p.error(message, group.opener[1:])
+    return p.error(message, group.opener[1:], help)

@@ -35,13 +35,15 @@ _RAISED = "".join(SUPERSCRIPTS)
 _REST_OF_LINE = r"[^\r\n\x85\u2028\u2029]*+"
 _MODULE = rf"(?:{MODULES})\.(?:(?:numpy|scipy|special|math|nn|functional)\.)*+|std::"
 _SHORT_FRACTION = r"\\[dtc]?frac(?: *+[0-9]| ++[A-Za-z])(?: *+[0-9A-Za-z])?"
-_FOREIGN_COMMENT = rf"[ \t]*+(?:%|//){_REST_OF_LINE}"
+_FOREIGN_COMMENT = rf"[ \t]*+(?:%|//|import [a-z]|from [\w.]++ import ){_REST_OF_LINE}"
+"""Passed over at the start of a statement only: elsewhere `%` and `//` are operators."""
 _ALTERNATIVES = (
-    # The first three are the commonest cases of the later ones, for speed.
+    # The commonest tokens come first, for speed.
     r"[(),]|[-+*^](?![=*>])",
+    rf"\A{_FOREIGN_COMMENT}",
     rf"{PLAIN_NAME}(?![^-+*/^(),=\s])(?<!log_)",
     NUMBER,
-    rf"(?:\r\n?|[\n;]|\A)(?:{_FOREIGN_COMMENT})|\r\n|\#{_REST_OF_LINE}|/\*(?s:.*?)(?:\*/|\Z)",
+    rf"(?:\r\n?|[\n;]){_FOREIGN_COMMENT}|\r\n|\#{_REST_OF_LINE}|/\*(?s:.*?)(?:\*/|\Z)",
     r"(?:\\|\.\.\.)[ \t]*+(?:\r\n?|\n)",
     rf"(?:{_MODULE})[A-Za-z]\w*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
     r"\\log_|log_(?=[{(\\])",
@@ -63,7 +65,8 @@ def tokenize(text: str) -> list[Token]:
     """The tokens in order, closed by END."""
     if len(text) > limits.MAX_CHARACTERS:
         raise limits.too_large(limits.MAX_CHARACTERS, "characters")
-    pattern = _EXCEL_TOKEN if EXCEL.match(text) else _TOKEN
+    is_excel = bool(EXCEL.match(text))
+    pattern = _EXCEL_TOKEN if is_excel else _TOKEN
     pieces = re.split(pattern, text, maxsplit=limits.MAX_TOKENS + 1)
     words = pieces[1::2]
     if len(words) > limits.MAX_TOKENS:
@@ -73,7 +76,8 @@ def tokenize(text: str) -> list[Token]:
 
     respelled = {word: _respell(word) for word in set(words) if not _is_canonical(word)}
     if respelled:
-        if ("~" in respelled or "&" in respelled) and LATEX.search(text):
+        if ("~" in respelled or "&" in respelled) and (is_excel or LATEX.search(text)):
+            # There these are a space and a tab stop (or a join of texts), not logic.
             respelled |= {"~": [], "&": [("&", 0, 1)]}
         tokens = _replaced(tokens, respelled)
     if any(word == "$" for parts in respelled.values() for word, _, _ in parts):
@@ -126,8 +130,8 @@ def _is_blank(typed: str) -> bool:
         return False
     if typed.startswith("/*"):
         return typed.endswith("*/", 2)
-    if len(typed) > 1 and typed.lstrip(" \t").startswith(("%", "//")):
-        return typed != "//"
+    if typed not in ("%", "//") and re.match(_FOREIGN_COMMENT, typed):
+        return True
     return typed in INVISIBLE or typed[0] == "#" or typed.lstrip("\\.").isspace()
 
 
@@ -156,7 +160,7 @@ def _spelling(typed: str) -> str:
 
 
 def _outside_math_mode(tokens: Iterable[Token], text: str) -> Iterator[Token]:
-    """Makes each `$…$` a line of its own: line breaks inside it and a final full stop are layout."""
+    """Makes each `$…$` one line. Line breaks inside it and a final full stop are layout."""
     opened: Token | None = None
     stop: Token | None = None
     for token in tokens:

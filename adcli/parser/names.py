@@ -15,7 +15,8 @@ from adcli.parser.spellings import (
 
 _LONGEST_PRODUCT = 48
 
-_OTHER_SIGNS = "".join(filter(str.isalnum, SUPERSCRIPTS)) + SUBSCRIPTS + FRACTIONS + "πˆ"
+_PI = "π𝜋𝛑𝝅"
+_OTHER_SIGNS = "".join(filter(str.isalnum, SUPERSCRIPTS)) + SUBSCRIPTS + FRACTIONS + _PI + "ˆ"
 _WORD = rf"(?!\d)(?:[^\W_{_OTHER_SIGNS}]|_(?![{{\\])|[\u0300-\u036f]|\\_)++"
 _COMMAND = r"\\[A-Za-z]++"
 _STYLED = rf"\\(?:{FONTS}) *+\{{ *+(?:[\w\[\]]|\\_|{_COMMAND})++ *+\}}"
@@ -26,7 +27,7 @@ _SUBSCRIPT = (
 _INDEX = r"\[ *+[0-9]++(?: *+, *+[0-9]++)*+ *+\]"
 _LETTER_COMMAND = rf"\\(?:var)?(?:{'|'.join(sorted(LETTER_NAMES))})(?![A-Za-z])"
 NAME = (
-    rf"(?:{_STYLED}|{_LETTER_COMMAND}|π|{_WORD}|\{{\\?[^\W\d_]++\}}(?=_))"
+    rf"(?:{_STYLED}|{_LETTER_COMMAND}|[{_PI}]|{_WORD}|\{{\\?[^\W\d_]++\}}(?=_))"
     rf"(?:{_SUBSCRIPT})?+(?:{_INDEX})*+"
 )
 """A pattern: a word or a letter's command, then perhaps a subscript, then any indices."""
@@ -36,7 +37,7 @@ PLAIN_NAME = r"[A-Za-z][A-Za-z0-9_]*+(?:\[(?:0|[1-9][0-9]*+)\])*+"
 
 _is_plain = re.compile(PLAIN_NAME).fullmatch
 _SPELLED_OUT = str.maketrans(LETTERS)
-_JOINT = re.compile(r"(?<=[^\W\d_])[_\[](?=[^\W_])|\]")
+_JOINT = re.compile(r"(?<=[^\W\d_])_(?=[^\W_])")
 
 
 def canonical_name(text: str) -> str:
@@ -60,8 +61,11 @@ def is_name(word: str) -> bool:
 
 
 def skeleton(name: str) -> str:
-    """What is left of a name without its styling: `θ_1`, `theta1` and `theta[1]` are alike."""
-    return _JOINT.sub("", name.translate(_SPELLED_OUT)).replace("[", "_")
+    """What is left of a name without its styling: `θ_1` and `theta1` are alike.
+
+    `theta[1]` is not like them: it is the second item, where they are usually the first.
+    """
+    return _JOINT.sub("", name.translate(_SPELLED_OUT))
 
 
 def is_letter(name: str) -> bool:
@@ -89,7 +93,7 @@ def nearest(word: str, candidates: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_lower_case = {candidate.lower(): candidate for candidate in candidates}
-    matches = get_close_matches(word[:_LONGEST_PRODUCT].lower(), by_lower_case, n=1)
+    matches = get_close_matches(word[:_LONGEST_PRODUCT].lower(), by_lower_case, n=1, cutoff=0.7)
     return by_lower_case[matches[0]] if matches else None
 
 

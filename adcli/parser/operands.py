@@ -3,14 +3,12 @@
 Each function here gives the operand, or None when it has left something waiting for one.
 """
 
-import re
-
 from adcli.diagnostics import InputError
 from adcli.graph import Primitive
-from adcli.graph.primitives import POW, E
+from adcli.graph.primitives import E
 from adcli.parser import calls, groups, limits
-from adcli.parser.ambiguity import ambiguous, factor
-from adcli.parser.functions import CONSTANTS, FUNCTIONS, LIST_MAKERS, function_named
+from adcli.parser.ambiguity import ambiguous
+from adcli.parser.functions import BORROWED, CONSTANTS, FUNCTIONS, LIST_MAKERS, function_named
 from adcli.parser.lexer import Token, is_number, tokenize
 from adcli.parser.names import is_letter, is_name, nearest, shortened, splits
 from adcli.parser.state import (
@@ -30,7 +28,7 @@ _USUALLY_FUNCTIONS = frozenset("fgh")
 
 def operand(p: Parser, token: Token) -> Operand | None:
     word, start, end = token
-    if word in p.scope:
+    if word in p.scope and is_name(word):
         return _variable(p, word, token)
     if word in BRACKETS:
         p.open(token, BRACKETS[word])
@@ -39,7 +37,7 @@ def operand(p: Parser, token: Token) -> Operand | None:
         p.scope.ready[word] = node
         return node, start, end
     elif word == "-":
-        _minus(p, start)
+        p.prefix(SIGN, start, "neg")
     elif word in ("+", "\n"):
         pass
     elif word in ("not", "!"):
@@ -62,25 +60,13 @@ def operand(p: Parser, token: Token) -> Operand | None:
     return None
 
 
-def _minus(p: Parser, start: int) -> None:
-    def negate(node: int, end: int) -> int:
-        # Excel's minus binds tighter than its power. A bracketed power ends before `end`.
-        span = p.builder.spans[node]
-        if p.is_excel and p.builder.ops[node] is POW and span and span[1] == end != -1:
-            base, power = (factor(p, part) for part in p.builder.arguments[node])
-            if not p.text[span[0] : span[0] + len("pow")].lower() == "pow":
-                readings = f"(-{base})^{power} (as in Excel)", f"-({base}^{power})"
-                raise ambiguous(p, (start, end), *readings)
-        return p.make((start, end), "neg", node)
-
-    p.defer(SIGN, start, negate)
-
-
 def _variable(p: Parser, name: str, token: Token) -> Operand:
     _, start, end = token
     if p.ahead[-1][0] in ("(", "["):
         if name in p.scope.headers:
             end = _own_call(p, name, token)
+        elif _function(p, token) and is_letter(name):
+            p.note(f"{name} is a variable here, so {name}(…) is a product", (start, end))
         elif _function(p, token):
             raise ambiguous(
                 p,
@@ -114,17 +100,18 @@ def _constant(p: Parser, op: Primitive, token: Token) -> Operand:
     if p.peek() == "(" and p.peek(1) == ")":
         p.ahead.pop()
         end = p.ahead.pop()[2]
-    key = f"the constant {op.name}"
-    if key not in p.scope.ready:
-        p.scope.ready[key] = p.make((start, end), op.name)
-    return p.scope.ready[key], start, end
+    if op.name not in p.scope.constants:
+        p.scope.constants[op.name] = p.make((start, end), op.name)
+    return p.scope.constants[op.name], start, end
 
 
 def _library_word(p: Parser, token: Token) -> Operand | None:
     name = token[0][1:]
     if op := CONSTANTS.get(name.lower()):
         return _constant(p, op, token)
-    if function := function_named(name):
+    function = function_named(name)
+    # LaTeX's `\sum` is not NumPy's.
+    if function and not (name in BORROWED and p.typed(token) == token[0]):
         calls.call(p, function, token)
     elif name not in LIST_MAKERS or p.peek() != "(":
         raise _unknown_function(p, token)
@@ -135,8 +122,7 @@ def _unbound_name(p: Parser, token: Token) -> Operand | None:
     word, start, end = token
     scope, is_called = p.scope, p.peek() in BRACKETS
     if word in scope.lists:
-        names = scope.lists[word]
-        return groups.named_list(p, names, (start, end))
+        return groups.named_list(p, scope.lists[word], (start, end))
     function = function_named(word)
     if function and _function(p, token) and (is_called or not function.needs_brackets):
         calls.call(p, function, token)
@@ -145,7 +131,7 @@ def _unbound_name(p: Parser, token: Token) -> Operand | None:
         return _variable(p, name, token)
     if word in CONSTANTS and p.typed(token) != r"\Pi":
         return _constant(p, CONSTANTS[word], token)
-    if word == "E" and word not in p.builder.inputs and _is_eulers(p):
+    if word == "E" and p.capital_e_is_constant:
         p.note("E is read as the constant e", (start, end))
         return _constant(p, E, token)
     if parts := _hidden_call(p, token) or _factors(p, token):
@@ -165,7 +151,7 @@ def restyled(p: Parser, token: Token) -> str:
     is_plain = p.text[token[1] : token[2]] == word
     if alike and is_plain:
         # Someone who types both `x1` and `x_1` means two variables.
-        alike = [name for name in alike if name not in p.words]
+        alike = [name for name in alike if name not in p.plain_words]
     if alike[1:]:
         raise ambiguous(p, token[1:], *alike[:2])
     if alike and is_plain:
@@ -173,21 +159,12 @@ def restyled(p: Parser, token: Token) -> str:
     return alike[0] if alike else word
 
 
-def _is_eulers(p: Parser) -> bool:
-    """Whether an unbound `E` is Mathematica's constant: so it is if it only ever is a base."""
-    if "the constant E" not in p.scope.ready:
-        if not p.is_mathematica and re.search(r"(?<![\w.])E\b(?! *+(?:\^|\*\*) *+\D)", p.text):
-            return False
-        p.scope.ready["the constant E"] = -1
-    return True
-
-
 def _hidden_call(p: Parser, token: Token) -> list[Token]:
     """The parts of `Sqrt[2]` or `log_2`, which the lexer took for single names."""
     word, start, end = token
     stem, bracket, _ = word.partition("[")
     function = function_named(stem)
-    if bracket and function and stem not in p.scope and (stem != "gamma"):
+    if bracket and function and stem not in p.scope and not is_letter(stem):
         typed = p.text[start:end]
         inside = start + typed.find("[")
         if typed.startswith(stem + "["):
@@ -256,12 +233,10 @@ def _check_bracket_after(p: Parser, token: Token) -> None:
 
 def _unknown_function(p: Parser, token: Token) -> InputError:
     typed = p.typed(token)
-    hints = []
-    if guess := nearest(token[0].lstrip("\\"), FUNCTIONS):
-        hints.append(f"did you mean {guess}?")
-    if is_name(typed):
-        hints.append(f"to multiply, write {typed}*(…)")
-    is_command = typed[0] == "\\" and "{" not in typed
-    message = f"the LaTeX command {typed} is not supported" if is_command else ""
-    help = None if is_command else " Or, ".join(hints) or None
-    return p.error(message or f"unknown function {typed}", token[1:], help)
+    if typed[0] == "\\" and "{" not in typed:
+        return p.error(f"the LaTeX command {typed} is not supported", token[1:])
+    guess = nearest(token[0].lstrip("\\"), FUNCTIONS)
+    message = f"unknown function {typed}" + (f": did you mean {guess}?" if guess else "")
+    return p.error(
+        message, token[1:], f"to multiply, write {typed}*(…)" if is_name(typed) else None
+    )

@@ -1,4 +1,4 @@
-"""What a token means after a value, other than `+`, `-`, `*` and `/` between two values.
+"""What a token means after a value, beyond plain arithmetic.
 
 Each function here gives the value so far, or None when another operand must follow.
 """
@@ -16,13 +16,14 @@ from adcli.parser.spellings import SUPERSCRIPTS
 from adcli.parser.state import (
     AND,
     BARE_CALL,
+    BRACKET,
     CHAIN,
     CHOICE,
     CLOSERS,
     COMPARISON,
+    NO_LEFT,
     NOT,
     OR,
-    POWER,
     PRODUCT,
     ROOTS,
     SIGN,
@@ -46,9 +47,7 @@ def operator(p: Parser, left: Operand, token: Token) -> Operand | None:
         return groups.close(p, left, token)
     if word in _SEPARATORS:
         return groups.separator(p, left, token)
-    if word == "^":
-        _power(p, left, token)
-    elif word in _COMPARISONS:
+    if word in _COMPARISONS:
         _compare(p, left, _COMPARISONS[word])
     elif word == "=" and p.groups[-1].closer != END and (p.is_excel or p.is_latex):
         _compare(p, left, _COMPARISONS["=="])
@@ -65,17 +64,20 @@ def operator(p: Parser, left: Operand, token: Token) -> Operand | None:
     return None
 
 
-def _power(p: Parser, left: Operand, token: Token) -> None:
-    node, start, end = left
-    _, action, base, base_start = p.pending[_below_signs(p)]
-    # Excel and MATLAB group powers from the left, and so does the eye in `x²^3`.
-    if action is POW and (p.is_excel or p.typed(token) == ".^" or p.text[end - 1] in SUPERSCRIPTS):
-        a, b = factor(p, base), factor(p, node)
-        minus = "-" if p.pending[-1][1] is not POW else ""
-        readings = f"({a}^{minus}{b})^{{}}", f"{a}^({minus}{b}^{{}})"
-        refuse_after_operand(p, base_start, *readings)
-    else:
-        p.pending.append((POWER, POW, node, start))
+def refuse_unclear_power(p: Parser, left: Operand, token: Token) -> bool:
+    """A power after a sign or another power, in a dialect that groups these unlike us."""
+    node, _, end = left
+    if p.is_excel and p.pending[-1][0] == SIGN:
+        b = factor(p, node)
+        refuse_after_operand(p, p.pending[-1][3], f"(-{b})^{{}} (as in Excel)", f"-({b}^{{}})")
+        return True
+    _, action, base, start = p.pending[_below_signs(p)]
+    is_matlab = p.text.endswith(".^", 0, token[2])
+    if action is not POW or not (p.is_excel or is_matlab or p.text[end - 1] in SUPERSCRIPTS):
+        return False
+    a, b = factor(p, base), _signed(p, node)
+    refuse_after_operand(p, start, f"({a}^{b})^{{}}", f"{a}^({b}^{{}})")
+    return True
 
 
 def _compare(p: Parser, left: Operand, op: Primitive) -> None:
@@ -121,13 +123,31 @@ def _below_signs(p: Parser) -> int:
     return index
 
 
+def _signed(p: Parser, node: int) -> str:
+    """An exponent, with the minus sign that waits for it."""
+    return "-" * (p.pending[-1][0] == SIGN) + factor(p, node)
+
+
+def _end_bare_calls(p: Parser, left: Operand) -> Operand:
+    """Applies `sin` in `sin 2x cos y`, and nothing that was waiting before it."""
+    index = outermost = len(p.pending)
+    while p.pending[index - 1][0] >= BARE_CALL:
+        index -= 1
+        if p.pending[index][0] == BARE_CALL:
+            outermost = index
+    p.pending.insert(outermost, (BRACKET, None, NO_LEFT, left[1]))
+    left = p.reduce(BARE_CALL, *left)
+    p.pending.pop()
+    return left
+
+
 def _names_function(p: Parser, word: str) -> bool:
     function = function_named(word)
     is_function = function is not None and not function.needs_brackets and word not in p.scope
     return is_function or word == "log_"
 
 
-def explicit_product(p: Parser, left: Operand, op: Primitive) -> None:
+def product_after_bare_call(p: Parser, left: Operand, op: Primitive) -> None:
     """`*` or `/` after an argument without brackets. Only `sin x * cos y` is beyond doubt."""
     if op is MUL and _names_function(p, p.peek()):
         node, start, _ = p.reduce(BARE_CALL, *left)
@@ -153,13 +173,15 @@ def _juxtapose(p: Parser, left: Operand, token: Token) -> None:
     precedence, action, base, start = p.pending[index]
     touches = token[1] <= left[2] != p.closed_at
     if touches and action is POW and not p.is_latex:
-        a, b = factor(p, base), "-" * (len(p.pending) - 1 - index > 0) + factor(p, left[0])
+        a, b = factor(p, base), _signed(p, left[0])
         return refuse_after_operand(p, start, f"{a}^({b}*{{}})", f"({a}^{b})*{{}}")
     if touches and precedence == SIGN and word not in ROOTS and not _names_function(p, word):
         del p.pending[index + 1 :]
         return _refuse_reach(p, left[0], "*")
 
-    node, start, end = p.reduce(BARE_CALL if _names_function(p, word) else SIGN, *left)
+    if _names_function(p, word):
+        left = _end_bare_calls(p, left)
+    node, start, end = p.reduce(SIGN, *left)
     if p.pending[-1][1] is MUL:
         node, start, end = p.reduce(PRODUCT, node, start, end)
     precedence, action, above, first = p.pending[-1]

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from adcli.diagnostics import InputError, Span
 from adcli.graph import Graph, Point
 from adcli.parser import limits
-from adcli.parser.functions import function_named
+from adcli.parser.functions import LIST_MAKERS, function_named
 from adcli.parser.lexer import END, Token, is_number, tokenize
 from adcli.parser.names import PLAIN_NAME, canonical_name, is_name, listed, shortened
 from adcli.parser.state import BRACKETS, CLOSERS, starts_operand
@@ -38,8 +39,9 @@ class Values:
         if len(self.bare) != len(names):
             values = "1 value" if len(self.bare) == 1 else f"{len(self.bare):,} values"
             needed = f"{len(names):,}: {listed(names)}" if names else "none"
-            may_be_decimal = len(self.bare) > len(names) and re.search(r"\d,\d", self.source)
-            help = "name each value, as in x=1,y=2" + f"; {_DECIMAL_COMMA}" * bool(may_be_decimal)
+            help = "name each value, as in x=1,y=2"
+            if len(self.bare) > len(names) and re.search(r"\d,\d", self.source):
+                help += f"; {_DECIMAL_COMMA}"
             message = f"the point has {values}, but the formula needs {needed}"
             raise InputError(message, self.source, (0, len(self.source)), help)
         return dict(zip(names, self.bare, strict=True))
@@ -89,14 +91,19 @@ def _mixed(text: str, span: Span, name: str | None) -> InputError:
     if name is not None:
         return InputError(f"{typed} is named, but the values before it are not", text, span)
     is_decimal = re.fullmatch(r"\d,\d", text[max(0, span[0] - 2) : span[0] + 1])
+    message = f"the value {typed} has no name" + ": is that a decimal comma?" * bool(is_decimal)
     help = _DECIMAL_COMMA if is_decimal else "name every value or none; an array is w=[1,2]"
-    return InputError(f"the value {typed} has no name", text, span, help)
+    return InputError(message, text, span, help)
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = tokenize(text)
+        self.tokens = [
+            token
+            for token, following in pairwise([*tokenize(text), (END, 0, 0)])
+            if following[0] != "(" or token[0].lstrip("\\") not in LIST_MAKERS
+        ]
         self.partner: dict[int, int] = {}
         """The index of each opening bracket's closing one."""
         opened: list[int] = []
@@ -169,7 +176,7 @@ class _Reader:
                 if row and word != "," and (index == last or self.tokens[index - 1][0] != ","):
                     yield self._by_spaces(*row[0]) if by_spaces and len(row) == 1 else row
                     row = []
-            elif index > start + 2 and self.tokens[index + 1][0] in _ASSIGNS:
+            elif index > start and self.tokens[index + 1][0] in _ASSIGNS:
                 row.append((start, index))
                 start = index
             index = self.partner.get(index, index) + 1
@@ -192,6 +199,8 @@ class _Reader:
         """The values in a range of tokens, each with its indices. A lone value has none."""
         while self.tokens[first][0] == "\n":
             first += 1
+        while self.tokens[first][0] == "(" and self.partner.get(first + 1) == last - 2:
+            first, last = first + 1, last - 1
         rows = []
         if self.partner.get(first) == last - 1:
             is_square = self.tokens[first][0] == "["
@@ -239,7 +248,7 @@ def _constant_formula(text: str) -> Graph:
     for name, node in graph.inputs.items():
         message = f"a value must be a finite number or a constant formula, not {shortened(name)}"
         raise InputError(message, text, graph.span(node), "write it as in x=1.5 or x=pi/4")
-    if len(graph.outputs) > 1 or graph.labels or text.startswith("="):
+    if list(graph.output_names) != ["y"] or re.match(r"\s*\w*\s*=(?!=)", text):
         raise InputError("expected one value here")
     return graph
 

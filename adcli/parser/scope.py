@@ -22,6 +22,7 @@ class Scope:
         """The names of the items of each named list."""
         self.unused: dict[str, None] = {}
         """The named values that nothing has read yet, in order."""
+        self.constants: dict[str, int] = {}
         self.ready: dict[str, int] = {}
         """Words that stand for the same node wherever they occur: the parser's fast path."""
 

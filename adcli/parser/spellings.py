@@ -41,7 +41,6 @@ SIGNS = _synonyms(
         "log_": r"\log_",
         "->": "→",
         ";": r"\\",
-        "\n": "",
         "$": r"$$ \[ \] \( \)",
         "e": "ℯ ⅇ",
     }
@@ -90,11 +89,15 @@ ADVICE = {
     "=": "only a name can stand before =; to compare, write ==",
     "_": "a subscript holds letters and digits, and comes straight after its name",
     "'": "give the function itself; a name holds only letters, digits and _",
+    ":": "a range of cells must be written out, as in A1, A2, A3",
+    ";": "arguments are separated by commas",
+    "&": "matrices and cases are not read: write [a, b] or where(condition, a, b)",
     "@": "there are no matrix products: write out the sum",
     ".": "multiply with *; a decimal point needs a digit beside it",
 }
 """What to tell someone who types a sign that we do not have, or not in that place."""
 
-LATEX = re.compile(r"\\[A-Za-z(\[]|\$|[\^_]\{")
+LATEX = re.compile(r"\\\S|\$|[\^_]\{")
+E_AS_VARIABLE = re.compile(r"(?<![\w.])E\b(?! *+(?:\^|\*\*) *+\D)")
 MATHEMATICA = re.compile(r"\b[A-Z][a-z][A-Za-z]+\[")
 EXCEL = re.compile(r"[\s\ufeff]*+=")

@@ -4,6 +4,7 @@ An operator waits on the `pending` stack until one that binds less tightly arriv
 applied. A bracket waits on the same stack and shields what is below it. So nothing recurses.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ from adcli.parser import limits
 from adcli.parser.lexer import END, Token, is_number, tokenize
 from adcli.parser.names import is_name, shortened
 from adcli.parser.scope import Scope
-from adcli.parser.spellings import ADVICE, EXCEL, LATEX, MATHEMATICA
+from adcli.parser.spellings import ADVICE, E_AS_VARIABLE, EXCEL, LATEX, MATHEMATICA
 
 # How tightly each kind of operator binds, loosest first.
 BRACKET, CHOICE, OR, AND, NOT, CHAIN, COMPARISON, SUM, BARE_CALL, PRODUCT, SIGN, POWER = range(12)
@@ -57,6 +58,7 @@ class Group:
     then: Callable[[list[int], int], Operand | None] | None = None
     """Takes the items' nodes and the closer's end. Gives None if another operand must follow."""
     takes_list: bool = True
+    has_comma: bool = False
     gap: Span | None = None
     """A space that MATLAB would take to separate items."""
 
@@ -73,6 +75,8 @@ class Parser:
         self.groups: list[Group] = []
         self.items: list[Operand] = []
         """The finished items of all open groups."""
+        self.copied = 0
+        """How many items have been copied out of named lists. They count as nodes."""
         self.closed_at = -1
         """Where the latest bracket ended."""
         self.notes: dict[str, Note] = {}
@@ -83,13 +87,13 @@ class Parser:
         return bool(LATEX.search(self.text))
 
     @cached_property
-    def is_mathematica(self) -> bool:
-        return bool(MATHEMATICA.search(self.text))
+    def capital_e_is_constant(self) -> bool:
+        """It is in Mathematica's syntax, and where it only ever is a base, as in `E^x`."""
+        return bool(MATHEMATICA.search(self.text)) or not E_AS_VARIABLE.search(self.text)
 
     @cached_property
-    def words(self) -> set[str]:
-        """The names that the formula spells plainly."""
-        return {word for word, start, end in tokenize(self.text) if self.text[start:end] == word}
+    def plain_words(self) -> set[str]:
+        return {word[0] for word in re.finditer(r"(?<![\\\w])\w+", self.text)}
 
     def peek(self, skip: int = 0) -> str:
         return self.ahead[-1 - skip][0] if skip < len(self.ahead) else END
@@ -106,9 +110,12 @@ class Parser:
             arguments = (self._condition(arguments[0]), *arguments[1:])
         elif op in (BOTH, EITHER, NEGATE):
             arguments = tuple(map(self._condition, arguments))
-        if len(self.builder.ops) >= limits.MAX_NODES:
-            raise limits.too_large(limits.MAX_NODES, "nodes")
+        self.check_size()
         return self.builder.apply(op, arguments, span)
+
+    def check_size(self) -> None:
+        if len(self.builder.ops) + self.copied > limits.MAX_NODES:
+            raise limits.too_large(limits.MAX_NODES, "nodes")
 
     def is_condition(self, node: int) -> bool:
         op = self.builder.ops[node]
@@ -129,13 +136,15 @@ class Parser:
 
     def reduce(self, precedence: int, node: int, start: int, end: int) -> Operand:
         """Applies each waiting operator that binds at least this tightly."""
-        pending = self.pending
+        pending, builder = self.pending, self.builder
         while pending[-1][0] >= precedence:
             _, action, left, start = pending.pop()
             if left == NO_LEFT:
                 node = action(node, end)
             else:
-                node = self.builder.apply(action, (left, node), (start, end))
+                node = builder.apply(action, (left, node), (start, end))
+                if node > limits.MAX_NODES:
+                    self.check_size()
         return node, start, end
 
     def open(
@@ -170,7 +179,7 @@ class Parser:
 
 def starts_operand(word: str) -> bool:
     """Whether a word can begin a factor. A sign cannot, since it may be a sum's."""
-    if word in CLOSERS or word in ("if", "and", "or", "_"):
+    if word in CLOSERS or word in ("if", "and", "or") or word[0] == "_":
         return False
     return (
         word in BRACKETS

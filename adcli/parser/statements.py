@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from adcli.diagnostics import InputError, Note
 from adcli.graph import Graph, Point
 from adcli.graph.builder import natural_order
-from adcli.parser import limits
 from adcli.parser.ambiguity import ambiguous
 from adcli.parser.expressions import expressions
 from adcli.parser.functions import function_named
@@ -52,8 +51,7 @@ def parse_formula(text: str, bound: Collection[str] = ()) -> Reading:
             _refuse_continuation(p, previous)
         previous = p.ahead[-1]
         outputs += _statement(p)
-        if len(p.builder.ops) + len(outputs) > limits.MAX_NODES:
-            raise limits.too_large(limits.MAX_NODES, "nodes")
+        p.check_size()
 
     scope, builder = p.scope, p.builder
     outputs = outputs or [(scope.values[name], name) for name in scope.unused]
@@ -138,13 +136,9 @@ def _definition(p: Parser) -> bool:
     name = target[0]
     if not is_name(name) or not (parameters := _header(p, 1, "=")):
         return False
-    function = function_named(name)
-    is_only_statement = True
+    if function_named(name):
+        p.note(f"this is read as a definition of {name}, not as an equation", target[1:])
     _bind(p, name, expressions(p))
-    if function and not function.needs_brackets:
-        is_only_statement = all(token[0] in STATEMENT_ENDS for token in reversed(p.ahead))
-    if not is_only_statement:
-        raise p.error(f"{name} is already a function", target[1:], "choose another name")
     p.scope.headers[name] = parameters
     return True
 
