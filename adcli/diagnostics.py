@@ -1,5 +1,6 @@
 """What adcli has to say besides numbers. These are data: only `render` and `cli` print them."""
 
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -10,8 +11,43 @@ Span = tuple[int, int]
 Number = float | Decimal
 """A Decimal holds what a double cannot: more digits, or an exponent beyond its range."""
 
+
+def is_given(number: Number) -> bool:
+    """Whether a double can hold it. A number that does not exist is NaN."""
+    return math.isfinite(number)
+
+
+def spell(number: Number, digits: int | None = 6) -> str:
+    """To so many significant digits; or, given None, the shortest text for the same double."""
+    if number != number:
+        return "nan"
+    if digits is None:
+        return repr(float(number) + 0.0)
+    if number == 0 or number in (math.inf, -math.inf):
+        return f"{float(number) + 0.0:g}"
+    mantissa, exponent = f"{number:.{digits - 1}e}".split("e")
+    power = int(exponent)
+    if -5 < power < digits:
+        mantissa, power = format(Decimal(f"{mantissa}e{power}"), "f"), 0
+    if "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return f"{mantissa}e{power}" if power else mantissa
+
+
+def entry_name(output: str, name: str | None) -> str:
+    return output if name is None else f"∂{output}/∂{name}"
+
+
 NoteKind = Literal[
-    "kink", "one_sided", "estimated", "undefined", "overflow", "undecided", "inexact", "reading"
+    "kink",
+    "one_sided",
+    "estimated",
+    "undefined",
+    "overflow",
+    "undecided",
+    "inexact",
+    "reading",
+    "branch",
 ]
 
 

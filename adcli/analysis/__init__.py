@@ -1,1 +1,1 @@
-"""."""
+"""Holds the engines' answers against the truth."""

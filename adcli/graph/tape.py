@@ -4,9 +4,10 @@ Because arguments always come first, one loop up the tape evaluates it and one l
 differentiates it. Nothing recurses, so depth costs nothing.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 
 from adcli.diagnostics import Span
 from adcli.graph.primitives import Primitive
@@ -38,6 +39,14 @@ class Graph:
     def __len__(self) -> int:
         return len(self.ops)
 
+    @cached_property
+    def input_names(self) -> dict[int, str]:
+        return {node: name for name, node in self.inputs.items()}
+
+    @cached_property
+    def operation_count(self) -> int:
+        return len(self.arguments) - self.arguments.count(())
+
     def span(self, node: int) -> Span | None:
         return self.spans[node] if self.spans else None
 
@@ -46,7 +55,7 @@ class Graph:
         span = self.span(node)
         if span is None:
             op = self.ops[node]
-            return op.name if op else str(self.constants.get(node, "an input"))
+            return op.name if op else self.input_names.get(node) or str(self.constants[node])
         start, end = span
         if end - start <= _LONGEST_QUOTE:
             text = self.source[start:end]
@@ -55,13 +64,13 @@ class Graph:
             text = f"{self.source[start : start + half]}…{self.source[end - half : end]}"
         return " ".join(text.split())
 
-    def ancestors(self, roots: Iterable[int]) -> list[int]:
-        """The roots and every node that they are computed from, in tape order."""
-        found = set(roots)
+    def ancestors(self, roots: Iterable[int], known: Container[int] = ()) -> list[int]:
+        """The roots and all that they are computed from, in tape order, stopping at `known`."""
+        found = {root for root in roots if root not in known}
         pending = list(found)
         while pending:
             for argument in self.arguments[pending.pop()]:
-                if argument not in found:
+                if argument not in found and argument not in known:
                     found.add(argument)
                     pending.append(argument)
         return sorted(found)

@@ -1,1 +1,1 @@
-"""."""
+"""Turns results into text and pictures."""

@@ -1,0 +1,82 @@
+"""How far numbers are from the true ones."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+
+from adcli.diagnostics import Number
+from adcli.engines import Problem, Result, Settings
+from adcli.engines.auto import Auto
+
+DOUBLE_DIGITS = 16
+_WIDE = Context(prec=30, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+_INFINITE = Decimal("inf")
+
+
+def reference_for(problem: Problem, settings: Settings) -> Result:
+    """The truth, with digits to spare for measuring a double's own rounding error."""
+    digits = max(settings.digits or 0, DOUBLE_DIGITS + 6)
+    return Auto().differentiate(problem, replace(settings, digits=digits, steps=False))
+
+
+def distance(got: Number, truth: Number) -> Decimal:
+    gap = _WIDE.subtract(Decimal(got), Decimal(truth)).copy_abs()
+    return _INFINITE if gap.is_nan() else gap
+
+
+def relative_error(got: Number, truth: Number, scale: Number = 0.0) -> float:
+    """Relative to the truth; or, where that is 0, to `scale`."""
+    gap = distance(got, truth)
+    return float(_WIDE.divide(gap, Decimal(truth or scale).copy_abs())) if gap else 0.0
+
+
+def correct_digits(error: float) -> int:
+    """For a relative error, up to the 16 that a double can have."""
+    if not error < 1:
+        return 0
+    return min(DOUBLE_DIGITS, math.floor(-math.log10(error))) if error else DOUBLE_DIGITS
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The worst over a Jacobian's entries. An entry that is wrongly missing is infinitely off."""
+
+    abs_error: float
+    rel_error: float
+    worst: tuple[int, int]
+
+    @property
+    def digits(self) -> int:
+        return correct_digits(self.rel_error)
+
+
+def largest(numbers: Iterable[Number]) -> Decimal:
+    return max((Decimal(x).copy_abs() for x in numbers if x == x), default=Decimal(0))
+
+
+def measure(
+    jacobian: Sequence[Sequence[Number]], truth: Sequence[Sequence[Number]]
+) -> Accuracy | None:
+    """None if no entry exists. A true zero is judged on the scale of the largest entry."""
+    pairs = {
+        (row, column): (jacobian[row][column], true)
+        for row, true_row in enumerate(truth)
+        for column, true in enumerate(true_row)
+        if true == true
+    }
+    if not pairs:
+        return None
+    scale = largest(true for _, true in pairs.values()) or 1.0
+    errors = {place: relative_error(got, true, scale) for place, (got, true) in pairs.items()}
+    worst = max(errors, key=errors.__getitem__)
+    abs_error = max(distance(got, true) for got, true in pairs.values())
+    return Accuracy(float(abs_error), errors[worst], worst)
+
+
+def at_rounded_point(problem: Problem, settings: Settings) -> Result | None:
+    """The truth at the doubles that the float engines are given, unless that is the same point."""
+    point = {name: Decimal(problem.floats[name]) for name in problem.point}
+    if point == problem.point or not all(x.is_finite() for x in point.values()):
+        return None
+    return reference_for(replace(problem, point=point), settings)

@@ -1,0 +1,54 @@
+"""One engine's answer, with every note that it deserves."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from adcli.diagnostics import EngineError, Note, is_given
+from adcli.engines import Problem, Result, Settings, registry
+
+
+@dataclass(frozen=True)
+class Answer:
+    problem: Problem
+    engine: str
+    result: Result
+    notes: Sequence[Note]
+    correct_digits: int | None = None
+    """Of a named engine's worst entry."""
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every derivative exists and was given."""
+        return is_complete(self.result, self.notes)
+
+
+def is_complete(result: Result, notes: Sequence[Note]) -> bool:
+    if any(note.kind in ("kink", "undefined", "undecided") for note in notes):
+        return False
+    return all(all(map(is_given, row)) for row in result.jacobian)
+
+
+def solve(
+    problem: Problem, engine_name: str, settings: Settings, notes: Sequence[Note] = ()
+) -> Answer:
+    """Run an engine. A named one is then held against the truth. `notes` are put first."""
+    engine = registry.find(engine_name)
+    try:
+        result = engine.differentiate(problem, settings)
+    except EngineError as failure:
+        values = problem.outputs_at(problem.floats)
+        result = Result(values, [[math.nan] * len(problem.wrt) for _ in values])
+        hint = f"--engine {registry.DEFAULT} is linear in the formula; --timeout allows more time"
+        note = Note("undecided", f"{engine_name} gave up: {failure}", help=hint)
+        return Answer(problem, engine_name, result, [*notes, note])
+    if engine_name == registry.DEFAULT:
+        return Answer(problem, engine_name, result, [*notes, *result.notes])
+
+    from adcli.analysis.audit import Audit
+
+    audit = Audit(problem, settings)
+    found = audit.notes_on(engine_name, engine, result)
+    accuracy = audit.measure(result)
+    digits = None if accuracy is None else accuracy.digits
+    return Answer(problem, engine_name, result, [*notes, *result.notes, *found], digits)

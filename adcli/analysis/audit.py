@@ -1,0 +1,100 @@
+"""Holds a named engine's numbers against the truth, and says what went wrong with them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from adcli.analysis.accuracy import (
+    Accuracy,
+    at_rounded_point,
+    correct_digits,
+    measure,
+    reference_for,
+    relative_error,
+)
+from adcli.analysis.losses import Loss, Losses
+from adcli.diagnostics import Note, Number, entry_name, is_given, spell
+from adcli.engines import Engine, Problem, Result, Settings
+from adcli.engines.sweeping import Reverse
+
+_POINT_ROUNDING = "rounding the point to doubles explains this, so no float64 method can do better"
+
+
+class Audit:
+    def __init__(self, problem: Problem, settings: Settings) -> None:
+        self.problem = problem
+        self.settings = settings
+        self.reference = reference_for(problem, settings)
+
+    def measure(self, result: Result) -> Accuracy | None:
+        return measure(result.jacobian, self.reference.jacobian)
+
+    def notes_on(self, name: str, engine: Engine, result: Result) -> list[Note]:
+        """The reference's own notes, then one for each number that has lost digits."""
+        notes = [self._with_convention(note, name, result) for note in self.reference.notes]
+        return notes + list(self.inexact_notes(name, engine, result))
+
+    def inexact_notes(self, name: str, engine: Engine, result: Result) -> Iterator[Note]:
+        graph, truth = self.problem.graph, self.reference
+        for row, output in enumerate(graph.output_names):
+            for column in (None, *range(len(self.problem.wrt))):
+                got, true = _pick(result, row, column), _pick(truth, row, column)
+                usual = Reverse.expected_digits if column is None else engine.expected_digits
+                if not is_given(true) or self._has_digits(got, true, usual):
+                    continue
+                input_name = None if column is None else self.problem.wrt[column]
+                shown = spell(true, max(17, self.settings.digits or 0))
+                digits = correct_digits(relative_error(got, true))
+                verdict = f"with {digits} correct digit{'s' * (digits != 1)}"
+                message = (
+                    f"{name} gives {spell(got, None)} for {entry_name(output, input_name)}"
+                    f"{f', {verdict}' if is_given(got) else ''}; the true number is {shown}"
+                )
+                loss = self._cause(row, column, got, usual) if digits < usual else None
+                if loss is None:
+                    yield Note("inexact", message, None, output, input_name)
+                else:
+                    message = f"{message}: {loss.message}"
+                    yield Note("inexact", message, loss.span, output, input_name, help=loss.help)
+
+    def blames_the_point(self, result: Result, digits: int) -> bool:
+        """Whether the result would be good, had the point been the doubles nearest to it."""
+        rounded = self._at_rounded_point
+        accuracy = measure(result.jacobian, rounded.jacobian) if rounded else None
+        return accuracy is not None and accuracy.digits >= digits
+
+    def _has_digits(self, got: Number, true: Number, usual: int) -> bool:
+        return relative_error(got, true) <= 10.0 ** -(self.settings.digits or usual) / 2
+
+    def _cause(self, row: int, column: int | None, got: Number, usual: int) -> Loss | None:
+        rounded = self._at_rounded_point
+        if rounded and correct_digits(relative_error(got, _pick(rounded, row, column))) >= usual:
+            culprit = self._losses.behind(row)
+            return Loss(_POINT_ROUNDING, culprit.span if culprit else None)
+        return self._losses.behind(row)
+
+    def _with_convention(self, note: Note, name: str, result: Result) -> Note:
+        if note.kind != "kink" or note.output is None or note.input is None:
+            return note
+        got = result.jacobian[self._rows[note.output]][self._columns[note.input]]
+        return replace(note, message=f"{note.message}; {name} gives {spell(got)} regardless")
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.problem.graph.output_names)}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.problem.wrt)}
+
+    @cached_property
+    def _at_rounded_point(self) -> Result | None:
+        return at_rounded_point(self.problem, self.settings)
+
+    @cached_property
+    def _losses(self) -> Losses:
+        return Losses(self.problem, max(2 * (self.reference.cost.bits or 0), 512))
+
+
+def _pick(result: Result, row: int, column: int | None) -> Number:
+    return result.values[row] if column is None else result.jacobian[row][column]

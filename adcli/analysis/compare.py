@@ -1,0 +1,91 @@
+"""Every engine on one problem, each with its error and its cost."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from adcli.analysis.accuracy import Accuracy
+from adcli.analysis.answer import is_complete
+from adcli.analysis.audit import Audit
+from adcli.diagnostics import EngineError, Note
+from adcli.engines import Engine, Problem, Result, Settings, registry
+
+
+@dataclass(frozen=True)
+class Method:
+    engine: str
+    seconds: float
+    result: Result | None = None
+    accuracy: Accuracy | None = None
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    problem: Problem
+    reference: Result
+    methods: Sequence[Method]
+    notes: Sequence[Note]
+    conclusion: str
+
+    @property
+    def is_complete(self) -> bool:
+        return is_complete(self.reference, self.notes)
+
+
+def compare(problem: Problem, settings: Settings, notes: Sequence[Note] = ()) -> Comparison:
+    audit = Audit(problem, settings)
+    problem.floats  # noqa: B018 (rounded now, so that no engine is timed doing it)
+    engines = registry.installed()
+    methods = {name: _run(name, engine, audit) for name, engine in engines.items()}
+
+    notes = [*notes, *audit.reference.notes]
+    # Reverse mode stands for float64 autodiff; the table gives the others' errors.
+    if (result := methods["reverse"].result) is not None:
+        notes += audit.inexact_notes("reverse", engines["reverse"], result)
+    conclusion = _conclude(audit, methods, engines["reverse"].expected_digits)
+    return Comparison(problem, audit.reference, list(methods.values()), notes, conclusion)
+
+
+def _run(name: str, engine: Engine, audit: Audit) -> Method:
+    started = time.perf_counter()
+    try:
+        result = engine.differentiate(audit.problem, replace(audit.settings, steps=False))
+    except EngineError as failure:
+        return Method(name, time.perf_counter() - started, failure=str(failure))
+    seconds = time.perf_counter() - started - result.cost.startup_seconds
+    return Method(name, seconds, result, audit.measure(result))
+
+
+def _conclude(audit: Audit, methods: dict[str, Method], expected: int) -> str:
+    kinds = {note.kind for note in audit.reference.notes}
+    if "undefined" in kinds:
+        return "The function has no value here, so any slope that a method gives for it is false."
+    if "kink" in kinds:
+        return (
+            "A derivative does not exist here, so any number that a method gives for it is false."
+        )
+    if not is_complete(audit.reference, audit.reference.notes):
+        return "The true Jacobian is not known in float64 here, so believe none of its gaps."
+
+    def digits(*names: str) -> int:
+        found = (methods[name].accuracy for name in names)
+        return max((accuracy.digits for accuracy in found if accuracy), default=0)
+
+    autodiff, result = digits("reverse"), methods["reverse"].result
+    if result is None or not audit.problem.wrt:
+        return "Believe auto."
+    if autodiff >= expected:
+        return (
+            f"Believe autodiff: reverse mode has {autodiff} correct digits, "
+            f"against {digits('numeric')} for the one-sided difference "
+            f"and {digits('central')} for the central one."
+        )
+    if kinds & {"estimated", "one_sided"}:
+        return (
+            "Believe auto: the chain rule breaks down at this point, and float64 autodiff with it."
+        )
+    left = f"{autodiff} correct digit{'s' * (autodiff != 1)}"
+    if audit.blames_the_point(result, expected):
+        return f"Believe auto: rounding the point to doubles alone leaves autodiff with {left}."
+    return f"Believe auto: this formula loses digits in float64, which leaves autodiff with {left}."

@@ -1,0 +1,75 @@
+"""The sweeps on exact numbers. This runs in SymPy's process."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import sympy
+
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.exact import Exact, Expr, Transcriber, as_expression
+from adcli.autodiff import local_partials
+from adcli.autodiff.jacobian import Mode, assemble, input_nodes, passes
+from adcli.diagnostics import EngineError
+from adcli.graph import Graph, Point, Primitive
+
+_MOST_PARTS = 60
+_MOST_BITS = 200
+
+
+def _is_short(expression: Expr) -> bool:
+    parts = list(itertools.islice(sympy.preorder_traversal(expression), _MOST_PARTS + 1))
+    numbers = (max(abs(part.p), part.q) for part in parts if part.is_Rational)
+    return len(parts) <= _MOST_PARTS and all(n.bit_length() <= _MOST_BITS for n in numbers)
+
+
+def _or_nan(function: Callable[..., Expr]) -> Callable[..., Expr]:
+    def call(*operands: Any) -> Expr:
+        try:
+            result = function(*operands)
+        except (EngineError, TypeError, ValueError):  # too long, or an undecidable comparison
+            return sympy.nan
+        return result if _is_short(result) else sympy.nan
+
+    return call
+
+
+class _ShortExact(Exact):
+    """Exact while that stays short enough to read, and NaN from then on."""
+
+    def constant(self, number: Decimal) -> Expr:
+        return _or_nan(super().constant)(number)
+
+    def function(self, op: Primitive) -> Callable[..., Expr]:
+        return _or_nan(super().function(op))
+
+    def only_if(self, condition: Expr) -> Any:
+        return sympy.nan if condition is sympy.nan else super().only_if(condition)
+
+
+def sweep(graph: Graph, point: Point, wrt: Sequence[str], mode: Mode) -> tuple[Any, ...]:
+    """The fields of `ExactValues`."""
+    m = _ShortExact()
+    inputs = {
+        name: m.constant(x) if isinstance(x, Decimal) else evaluate(x, m, {})[x.outputs[0]]
+        for name, x in point.items()
+    }
+    values = evaluate(graph, m, inputs)
+    partials = local_partials(graph, m, values, input_nodes(graph, wrt))
+    sweeps = list(passes(graph, partials, wrt, mode, sympy.S.One))
+
+    transcribe = Transcriber()
+
+    def cell(expression: Expr) -> int | None:
+        try:
+            return transcribe(expression) if _is_short(expression) else None
+        except EngineError:
+            return None
+
+    def cells(row: Iterable[Any]) -> list[int | None]:
+        return [cell(as_expression(x)) for x in row]
+
+    rows = assemble(graph, sweeps, wrt, mode)
+    tables = cells(values), list(map(cells, sweeps)), list(map(cells, rows))
+    return transcribe.builder.finish([], []), *tables

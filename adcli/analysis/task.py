@@ -1,0 +1,86 @@
+"""What the user asked for, read and checked: a function, perhaps a point, and the columns."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from adcli import parser
+from adcli.diagnostics import InputError, Note
+from adcli.engines import Problem
+from adcli.engines.protocol import nearest_double
+from adcli.graph import Graph, Point
+
+
+@dataclass(frozen=True)
+class Task:
+    graph: Graph
+    point: Point | None
+    wrt: Sequence[str]
+    notes: Sequence[Note]
+    retrace: Callable[[Mapping[str, float]], Graph] | None = None
+
+    def problem(self) -> Problem:
+        """For the commands that need a point."""
+        if self.point is None and self.graph.inputs:
+            example = ",".join(f"{name}=1" for name in list(self.graph.inputs)[:3])
+            raise InputError("a point is needed", help=f"give one, as in --at {example}")
+        parser.require_values(self.graph, self.point or {})
+        problem = Problem(self.graph, self.point or {}, self.wrt, self.retrace)
+        problem.floats  # noqa: B018 (refuses a value such as ln(-1))
+        return problem
+
+
+def formula_task(
+    text: str, at: Sequence[str] = (), wrt: str | None = None, also_bound: Collection[str] = ()
+) -> Task:
+    """`also_bound` names variables whose values will come from elsewhere."""
+    asked = None if wrt is None else parser.parse_names(wrt)
+    reading = parser.read(text, at, [*(asked or ()), *also_bound])
+    return _task(reading.graph, reading.point, asked, reading.notes)
+
+
+def function_task(reference: str, at: Sequence[str], wrt: str | None = None) -> Task:
+    """This runs the user's file."""
+    from adcli.tracing import load_function
+
+    function = load_function(reference)
+    if not at and function.required:
+        example = ",".join(f"{name}=1" for name in function.required)
+        message = "a Python function is traced at a point, so it needs one"
+        raise InputError(message, help=f"give one, as in --at {example}")
+    point = parser.parse_point(at, function.required) if at else {}
+    graph = function.trace({name: nearest_double(name, value) for name, value in point.items()})
+    asked = None if wrt is None else parser.parse_names(wrt)
+    return _task(graph, point, asked, [], function.trace)
+
+
+def _task(
+    graph: Graph,
+    point: Point | None,
+    asked: Sequence[str] | None,
+    notes: Sequence[Note],
+    retrace: Callable[[Mapping[str, float]], Graph] | None = None,
+) -> Task:
+    known = list(graph.inputs if point is None else point)
+    wrt = known if asked is None else columns_for(asked, graph, known)
+    return Task(graph, point, wrt, [*notes, *unused_notes(graph, wrt)], retrace)
+
+
+def columns_for(asked: Sequence[str], graph: Graph, known: Sequence[str]) -> list[str]:
+    """The names of `--wrt`, with an array's name standing for all its elements."""
+    elements: dict[str, list[str]] = {}
+    for name in known:
+        elements.setdefault(name.partition("[")[0], []).append(name)
+    computed = {*graph.labels.values(), *graph.output_names} - {*graph.inputs, *known}
+    for name in asked:
+        if name in computed:
+            message = f"--wrt names {name}, which the formula computes"
+            raise InputError(message, help="differentiate with respect to an input")
+    return list(dict.fromkeys(column for name in asked for column in elements.get(name, [name])))
+
+
+def unused_notes(graph: Graph, wrt: Sequence[str]) -> list[Note]:
+    return [
+        Note("reading", f"the formula never uses {name}, so its column is zero", input=name)
+        for name in wrt
+        if name not in graph.inputs
+    ]

@@ -1,0 +1,132 @@
+"""`adcli grad`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from adcli.analysis.answer import Answer, solve
+from adcli.analysis.task import Task
+from adcli.cli import options, output
+from adcli.cli.inputs import read_task
+from adcli.cli.status import Status
+from adcli.diagnostics import EngineError, Note
+from adcli.engines import Settings
+from adcli.render import records
+
+if TYPE_CHECKING:
+    from adcli.analysis.exact import ExactValues
+    from adcli.render.numbering import Scheme
+
+
+@click.command(cls=options.FormulaCommand)
+@options.source
+@options.engine
+@options.output_format()
+@click.option(
+    "--steps/--no-steps", default=None, help="Show the working. [default: if it fits two screens]"
+)
+@options.exact
+@options.digits
+@options.delta
+@options.numbering
+@options.blank
+@options.limits
+def grad(
+    engine: str,
+    form: str | None,
+    steps: bool | None,
+    exact: bool | None,
+    digits: int | None,
+    delta: float | None,
+    numbering: "Scheme",
+    blank: bool,
+    timeout: float,
+    max_bits: int,
+    **source: Any,
+) -> Status:
+    """The Jacobian, with the working. Without a point, as formulas.
+
+    \b
+    Examples:
+      adcli grad "x1*x2+ln(x1)" --at x1=e,x2=1
+      adcli grad "x*y; sin(x)" --at 2,5 --engine forward
+      adcli grad "x^x"
+    """
+    form = form or "table"
+    output.refuse_blank(form, blank)
+    task = read_task(**source)
+    if task.point is None and task.graph.inputs:
+        return _print_formulas(task, engine, form, blank, timeout)
+
+    problem = task.problem()
+    if steps is None and form not in output.MACHINE_FORMATS:
+        from adcli.render.steps import fits_a_screen
+
+        steps = fits_a_screen(problem, engine)
+    settings = Settings(digits, bool(steps), delta, timeout, max_bits)
+    answer = solve(problem, engine, settings, task.notes)
+
+    exact_values = None
+    if output.wants_exact(exact, form, problem.point):
+        from adcli.analysis.exact import exact_values as find_exact
+
+        exact_values = find_exact(problem, answer.result.cost.mode or "reverse", timeout)
+    _print_answer(answer, form, digits, numbering, exact_values, blank)
+    return output.finish(answer.notes, problem.graph, form, answer.is_complete)
+
+
+def _print_answer(
+    answer: Answer,
+    form: str,
+    digits: int | None,
+    numbering: "Scheme",
+    exact: "ExactValues | None",
+    blank: bool,
+) -> None:
+    graph, result = answer.problem.graph, answer.result
+    if form == "json":
+        output.print_json(records.answer_record(answer, numbering, exact), digits)
+    elif form == "plain":
+        output.print_rows(result.jacobian, form, digits)
+    elif form == "csv":
+        header = ["output", "value", *(f"d/d{name}" for name in answer.problem.wrt)]
+        rows = zip(graph.output_names, result.values, result.jacobian, strict=True)
+        output.print_rows([header, *([n, value, *row] for n, value, row in rows)], form, digits)
+    else:
+        from adcli.render.jacobian import grad_blocks
+
+        look = output.look_for(form, digits, numbering, exact)
+        output.print_report(grad_blocks(answer, look), form, answer.notes, graph, blank)
+
+
+def _print_formulas(task: Task, engine: str, form: str, blank: bool, timeout: float) -> Status:
+    from adcli.analysis.formulas import jacobian_formulas
+    from adcli.render.report import opening
+    from adcli.render.working import formula_blocks
+
+    graph, wrt = task.graph, task.wrt
+    try:
+        formulas = jacobian_formulas(graph, wrt, engine, timeout)
+    except EngineError as failure:
+        hint = "--engine reverse writes formulas that do not swell"
+        note = Note("undecided", f"{engine} gave up: {failure}", help=hint)
+        return output.finish([note], graph, form, is_complete=False)
+
+    if form == "json":
+        record = {"inputs": list(wrt), "outputs": list(graph.output_names), "point": None}
+        notes = [records.note_record(note, graph) for note in task.notes]
+        found = records.formula_record(formulas, graph, wrt)
+        output.print_json({**record, "engine": engine, **found, "notes": notes}, None)
+    elif form in output.MACHINE_FORMATS:
+        found = records.formula_record(formulas, graph, wrt)
+        rows = found["jacobian"]
+        if form == "csv":
+            header = ["output", *(f"d/d{name}" for name in wrt)]
+            rows = [header, *([n, *row] for n, row in zip(graph.output_names, rows, strict=True))]
+        named = [[f"{name} = {formula}"] for name, formula in found["definitions"].items()]
+        output.print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
+    else:
+        look = output.look_for(form, None)
+        blocks = [*opening(graph, None, look.style), *formula_blocks(formulas, graph, wrt, look)]
+        output.print_report(blocks, form, task.notes, graph, blank)
+    return output.finish(task.notes, graph, form)

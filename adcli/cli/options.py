@@ -1,0 +1,167 @@
+"""The options that commands share, declared once so that they mean the same everywhere."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from adcli.engines import registry
+from adcli.engines.protocol import DEFAULT_MAX_BITS, DEFAULT_TIMEOUT
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FORMATS = ("table", "json", "csv", "plain", "markdown", "latex")
+MOST_DIGITS = 1000
+_LONG_OPTION = re.compile(r"--[a-z][a-z-]+(=|$)")
+
+
+class FormulaCommand(click.Command):
+    """Takes `-x^2` for a formula. Only a known short option, or a long one, is an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name: not option.is_flag
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in (*option.opts, *option.secondary_opts)
+        }
+        options: list[str] = []
+        formulas: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                formulas += words
+            elif word in takes_value or _LONG_OPTION.match(word):
+                options.append(word)
+                if takes_value.get(word):
+                    value = next(words, None)
+                    if value is None:  # let click say that it is missing
+                        return super().parse_args(ctx, options)
+                    options.append(value)
+            else:
+                formulas.append(word)
+        if len(formulas) > 1 and not ctx.resilient_parsing:
+            unknown = [word for word in options if word.partition("=")[0] not in takes_value]
+            if not any(_LONG_OPTION.match(word) for word in unknown):
+                message = f"Got '{formulas[1][:40]}' after the formula."
+                ctx.fail(f"{message} Put quotes around a formula or a point that has spaces.")
+        return super().parse_args(ctx, [*options, "--", *formulas])
+
+
+class _EngineName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "engine"
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return f"[{'|'.join(registry.installed())}]"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        names = registry.installed()
+        return [CompletionItem(name) for name in names if name.startswith(incomplete)]
+
+
+def finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number.")
+    return value
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+source = _together(
+    click.argument("formula", required=False),
+    click.option(
+        "--file",
+        type=click.Path(allow_dash=True, readable=False),
+        metavar="FILE",
+        help="Read the formula from a file; - is standard input.",
+    ),
+    click.option(
+        "--function",
+        metavar="FILE.py:NAME",
+        help="Trace a Python function in place of a formula. This runs the file.",
+    ),
+    click.option(
+        "--at",
+        multiple=True,
+        metavar="POINT",
+        help="The point: x=2,y=pi/4, or 2,5, or @FILE. May be repeated.",
+    ),
+    click.option(
+        "--wrt",
+        metavar="NAMES",
+        help="Differentiate with respect to these. [default: the point's names]",
+    ),
+)
+"""Gives `formula`, `file`, `function`, `at` and `wrt`, which `inputs.read_task` takes."""
+
+limits = _together(
+    click.option(
+        "--timeout",
+        type=click.FloatRange(0, 1e6, min_open=True),
+        default=DEFAULT_TIMEOUT,
+        callback=finite,
+        metavar="SECONDS",
+        help=f"When an engine gives up. [default: {DEFAULT_TIMEOUT:g}]",
+    ),
+    click.option(
+        "--max-bits",
+        type=click.IntRange(64, 2**24),
+        default=DEFAULT_MAX_BITS,
+        metavar="N",
+        help=f"The precision at which a number is undecided. [default: {DEFAULT_MAX_BITS}]",
+    ),
+)
+
+engine = click.option(
+    "--engine",
+    type=_EngineName(),
+    default=registry.DEFAULT,
+    help="The method. The default, auto, is true to the last digit.",
+)
+delta = click.option(
+    "--delta",
+    type=click.FloatRange(0, min_open=True),
+    callback=finite,
+    metavar="STEP",
+    help="The step of the numeric and central engines.",
+)
+digits = click.option(
+    "--digits",
+    type=click.IntRange(1, MOST_DIGITS),
+    metavar="N",
+    help="Significant digits. [default: 6 in tables, else all of a double's]",
+)
+exact = click.option(
+    "--exact/--no-exact",
+    default=None,
+    help="Show values such as 1 + 1/e. [default: in tables, if the point has e, pi or a function]",
+)
+blank = click.option("--blank", is_flag=True, help="Leave the answers out, for a worksheet.")
+numbering = click.option(
+    "--numbering",
+    type=click.Choice(["v0", "v1", "griewank"]),
+    default="v0",
+    help="Number nodes from v0, from v1, or so that the inputs end at v0.",
+)
+
+
+def output_format(*choices: str) -> Callable[[F], F]:
+    """Gives `form`, which is None unless the user chose."""
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices or FORMATS, case_sensitive=False),
+        help="The form of the output.",
+    )

@@ -1,0 +1,167 @@
+"""The precision loop, and one attempt within it."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.ball import ONE, Ball, Balls, precision
+from adcli.arithmetic.enclosure import Enclosure, Referee, value_of_input
+from adcli.arithmetic.rounding import Rounder, bits_for
+from adcli.autodiff import Partials, local_partials
+from adcli.autodiff.jacobian import assemble, cheaper_mode, input_nodes, passes
+from adcli.diagnostics import Note, Number, is_given
+from adcli.engines.auto import faults
+from adcli.engines.auto.kinks import Kinks
+from adcli.engines.auto.probe import Probe
+from adcli.engines.protocol import Problem, Result, Settings, Sweeps
+from adcli.engines.sweeping import sweep_cost
+
+_FIRST_BITS = 128
+_GROWTH = 4
+_BITS_IN_ALL = 3 * 2**30
+"""Bounds nodes times precision, and so the memory, for a huge graph."""
+_LEAST_REFEREE_BITS = 4096
+
+
+class Auto:
+    summary = "reverse or forward mode, at whatever precision makes every digit true"
+    expected_digits = 15
+
+    def differentiate(self, problem: Problem, settings: Settings) -> Result:
+        deadline = time.monotonic() + settings.timeout
+        limit = min(settings.max_bits, _BITS_IN_ALL // len(problem.graph))
+        referee_bits = min(settings.max_bits, max(limit, _LEAST_REFEREE_BITS))
+        referee = Referee(problem.graph, problem.point, referee_bits)
+        probe = Probe(referee, settings.digits, deadline)
+
+        bits = min(limit, max(_FIRST_BITS, bits_for(settings.digits) + 48))
+        while True:
+            started = time.monotonic()
+            with precision(bits):
+                attempt = _Attempt(problem, settings, bits, referee, probe)
+                now = time.monotonic()
+                # The next attempt will take longer than this one did.
+                out_of_time = now + 2 * (now - started) > deadline
+                if attempt.is_settled or bits >= limit or out_of_time:
+                    return attempt.result(out_of_time=out_of_time and bits < limit)
+            del attempt
+            bits = min(limit, bits * _GROWTH)
+
+
+class _Attempt:
+    """Everything that can be settled at one precision."""
+
+    def __init__(
+        self, problem: Problem, settings: Settings, bits: int, referee: Referee, probe: Probe
+    ) -> None:
+        graph, wrt = problem.graph, problem.wrt
+        self.problem = problem
+        self.settings = settings
+        self.round = Rounder(settings.digits)
+        self.mode = cheaper_mode(len(wrt), len(graph.outputs))
+        self.enclosure = Enclosure(graph, problem.point, bits, referee)
+        self.is_settled = True
+        self.notes: list[Note] = []
+        self.explained: set[tuple[int, int | None]] = set()
+        """The (row, column) of each entry that a note covers. No column means the whole row."""
+
+        balls = Balls()
+        self.balls = self._evaluate(balls)
+        partials = local_partials(graph, balls, self.balls, input_nodes(graph, wrt))
+        self.kinks = None
+        if balls.met_rough_spot:
+            self.kinks = Kinks(problem, self.balls, partials, referee, probe)
+            self.notes += self.kinks.branch_notes()
+        self.notes += faults.misrounded_branches(graph, self.balls)
+
+        self.working = self._working(partials) if settings.steps else None
+        self.values = [self.round(self.balls[output]) for output in graph.outputs]
+        self.jacobian = [
+            self._row(index, entries) for index, entries in enumerate(self._entries(partials))
+        ]
+        self.is_settled &= not any(math.isnan(number) for _, _, number in self._unexplained())
+
+    def _evaluate(self, balls: Balls) -> list[Ball]:
+        graph, enclosure = self.problem.graph, self.enclosure
+        point = self.problem.point
+        inputs = {
+            n: value_of_input(point[n], enclosure.bits, enclosure.limit) for n in graph.inputs
+        }
+        values = evaluate(graph, balls, inputs)
+        needed = range(len(graph)) if self.settings.steps else [*graph.outputs, *graph.branches]
+        if all(values[node].is_finite() for node in needed):
+            return values
+        enclosure.known.update((node, x) for node, x in enumerate(values) if x.is_finite())
+        return [enclosure[node] for node in range(len(graph))]
+
+    def _entries(self, partials: Partials) -> list[list[Any]]:
+        graph, wrt = self.problem.graph, self.problem.wrt
+        if self.kinks is not None:
+            partials = self.kinks.smooth_partials
+        return assemble(graph, passes(graph, partials, wrt, self.mode, ONE), wrt, self.mode)
+
+    def _row(self, index: int, entries: list[Any]) -> list[Number]:
+        output = self.problem.graph.outputs[index]
+        if not self.balls[output].is_finite():
+            note = faults.undefined(self.enclosure, index)
+            if note is not None:
+                self.notes.append(note)
+                self.explained.add((index, None))
+            return [math.nan] * len(entries)
+
+        row = [0.0 if entry is None else self.round(entry) for entry in entries]
+        if self.kinks is not None:
+            for column, number, note in self.kinks.verdicts(index, entries, self.round):
+                row[column] = number
+                if note is not None:
+                    self.notes.append(note)
+                    self.explained.add((index, column))
+        return row
+
+    def _working(self, partials: Partials) -> Sweeps:
+        graph, wrt = self.problem.graph, self.problem.wrt
+        sweeps = passes(graph, partials, wrt, self.mode, ONE)
+        return Sweeps(
+            self.mode,
+            self._cells(self.balls),
+            [self._cells(edges) for edges in partials],
+            [self._cells(sweep) for sweep in sweeps],
+        )
+
+    def _cells(self, balls: Iterable[Any]) -> list[Any]:
+        cells: list[Number | None] = []
+        for ball in balls:
+            cell = None if ball is None else self.round(ball)
+            if cell != cell and ball.is_finite():
+                self.is_settled = False
+            cells.append(cell)
+        return cells
+
+    def _unexplained(self) -> Iterator[tuple[int, int | None, Number]]:
+        """Each number that a double cannot hold and that has no note. A value has no column."""
+        for index, (value, row) in enumerate(zip(self.values, self.jacobian, strict=True)):
+            if (index, None) in self.explained:
+                continue
+            if not is_given(value):
+                yield index, None, value
+            if self.balls[self.problem.graph.outputs[index]].is_finite():
+                for column in _not_given(row):
+                    if (index, column) not in self.explained:
+                        yield index, column, row[column]
+
+    def result(self, out_of_time: bool) -> Result:
+        bits = self.enclosure.bits
+        notes = self.notes + [
+            faults.not_given(self.problem, self.balls, index, column, number, bits, out_of_time)
+            for index, column, number in self._unexplained()
+        ]
+        cost = sweep_cost(self.problem, self.mode, bits)
+        return Result(self.values, self.jacobian, cost, notes, self.working)
+
+
+def _not_given(row: Sequence[Number]) -> list[int]:
+    if all(map(math.isfinite, row)):
+        return []
+    return [column for column, entry in enumerate(row) if not is_given(entry)]

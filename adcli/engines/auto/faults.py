@@ -1,0 +1,139 @@
+"""Why a number is missing: the notes `undefined`, `overflow` and `undecided`."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from adcli.arithmetic.ball import Ball
+from adcli.arithmetic.enclosure import BALLS, Enclosure, is_narrow
+from adcli.arithmetic.real import REAL
+from adcli.arithmetic.rounding import Rounder
+from adcli.diagnostics import Note, Number, entry_name, spell
+from adcli.engines.protocol import Problem
+from adcli.graph import Graph, Primitive
+from adcli.graph.primitives import BOTH, DIV, EITHER, POW, WHERE
+
+
+def arguments_used(graph: Graph, value_of: Callable[[int], Ball], node: int) -> Sequence[int]:
+    """The node's arguments, less the branch that a `where` does not take."""
+    arguments = graph.arguments[node]
+    if graph.ops[node] is not WHERE:
+        return arguments
+    condition = value_of(arguments[0])
+    if not condition.is_finite():
+        return arguments[:1]
+    return arguments[0], arguments[1 if condition == 1 else 2]
+
+
+def origins(graph: Graph, value_of: Callable[[int], Ball], node: int) -> list[int]:
+    """Where the NaN in a node began: each operation that failed on sound arguments, in order."""
+    found, seen, pending = [], {node}, [node]
+    while pending:
+        node = pending.pop()
+        failed = [a for a in arguments_used(graph, value_of, node) if not value_of(a).is_finite()]
+        if graph.ops[node] in (BOTH, EITHER):
+            failed = failed[:1]  # the second may never have been looked at
+        if not failed:
+            found.append(node)
+        pending += [argument for argument in failed if argument not in seen]
+        seen.update(failed)
+    return sorted(found)
+
+
+def first_outside_domain(enclosure: Enclosure, node: int) -> int | None:
+    """The operation that leaves the node with no real value, if that is certain."""
+    graph = enclosure.graph
+    for origin in origins(graph, enclosure.__getitem__, node):
+        op, operands = graph.ops[origin], enclosure.operands(origin)
+        if op is None or op.domain is None:
+            continue
+        if op.domain.excludes(BALLS, *operands):
+            return origin
+        if is_narrow(operands) and enclosure.referee.is_outside_domain(origin):
+            return origin
+    return None
+
+
+def undefined(enclosure: Enclosure, row: int) -> Note | None:
+    graph = enclosure.graph
+    node = first_outside_domain(enclosure, graph.outputs[row])
+    op = None if node is None else graph.ops[node]
+    if node is None or op is None or op.domain is None:
+        return None
+    operands = list(map(Rounder(), enclosure.operands(node)))
+    if any(operand != operand for operand in operands):
+        operands = list(map(Rounder(), enclosure.referee.operands(node)))
+    name = graph.output_names[row]
+    cause = _cause(op, [spell(operand) for operand in operands], op.domain.text)
+    message = f"{name} has no real value, because {graph.quote(node)} has none: {cause}"
+    return Note("undefined", message, graph.span(node), name, help=_hint(op, operands))
+
+
+def _cause(op: Primitive, operands: list[str], domain: str) -> str:
+    if op is DIV:
+        return f"it divides {operands[0]} by 0"
+    if op is POW:
+        return f"it raises {operands[0]} to the power {operands[1]}"
+    given = " and ".join(operands)
+    return f"{op.name} needs {domain}, and it is given {given}"
+
+
+def _hint(op: Primitive, operands: list[Number]) -> str | None:
+    if op is POW and operands[0] < 0:
+        thirds = 3 * float(operands[1])
+        if math.isfinite(thirds) and math.isclose(thirds, round(thirds)):
+            return "for the real cube root of a negative number, write cbrt(…)"
+        return "a negative base needs a whole exponent"
+    if op is DIV and operands[0] == 0:
+        return "if 0/0 stands for a limit, give its value there: where(x == 0, 1, sin(x)/x)"
+    if op.name in ("ln", "log2", "log10") and operands[0] < 0:
+        return f"if the sign does not matter, write {op.name}(abs(…))"
+    return None
+
+
+def not_given(
+    problem: Problem,
+    balls: Sequence[Ball],
+    row: int,
+    column: int | None,
+    number: Number,
+    bits: int,
+    out_of_time: bool,
+) -> Note:
+    """The note for a value or an entry that is too large for a double, or is still unsettled."""
+    graph = problem.graph
+    output, name = graph.output_names[row], None if column is None else problem.wrt[column]
+    subject, node = entry_name(output, name), graph.outputs[row]
+    if number == number:
+        size = "beyond counting" if isinstance(number, float) else spell(number, 17)
+        message = f"{subject} is {size}, which is too large for float64"
+        return Note("overflow", message, graph.span(node), output, name)
+
+    if not balls[node].is_finite():
+        node = origins(graph, balls.__getitem__, node)[0]
+        if _overflows(graph, balls, node):
+            message = f"{graph.quote(node)} is too large to work with, so {subject} is unknown"
+            return Note("overflow", message, graph.span(node), output)
+    if out_of_time:
+        limit, option = "in the time allowed", "--timeout"
+    else:
+        limit, option = f"at {bits} bits", "--max-bits"
+    message = f"{subject} could not be settled {limit}"
+    return Note("undecided", message, graph.span(node), output, name, help=f"raise {option}")
+
+
+def _overflows(graph: Graph, balls: Sequence[Ball], node: int) -> bool:
+    op, operands = graph.ops[node], [balls[argument] for argument in graph.arguments[node]]
+    if op is None or op.name in ("floor", "ceil") or any(x.contains(0) for x in operands):
+        return False
+    return math.isinf(getattr(REAL, op.name)(*map(float, operands)))
+
+
+def misrounded_branches(graph: Graph, balls: Sequence[Ball]) -> Iterator[Note]:
+    """Traced code chose its branches in float64. Say where exact numbers would choose otherwise."""
+    for node, taken in graph.branches.items():
+        if not (balls[node] - int(taken)).is_zero():
+            message = (
+                f"rounding may have decided {graph.quote(node)}; "
+                "the numbers are for the branch that float64 takes"
+            )
+            yield Note("branch", message, graph.span(node))

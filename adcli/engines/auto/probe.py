@@ -1,0 +1,161 @@
+"""One-sided slopes from the definition, for points where the chain rule has nothing to say.
+
+The difference quotient is taken in balls, so rounding plays no part, with a step near 2^-1200,
+then its square, and so on. The run of quotients shows a limit, or an infinity, or neither.
+"""
+
+import time
+from collections.abc import Sequence
+
+from flint import arb
+
+from adcli.arithmetic.ball import NAN, ZERO, Ball, precision
+from adcli.arithmetic.enclosure import Enclosure, Referee
+from adcli.arithmetic.rounding import bits_for
+from adcli.engines.auto.faults import first_outside_domain
+
+Slope = Ball | None
+"""A ball; ±∞; NaN if it could not be settled; or None if the node is undefined on that side."""
+
+_FIRST_STEP_BITS = 1200
+_RESOLUTION_BITS = 1150
+"""Finer than any double, so that a slope which rounds to 0 is told from one that does not."""
+_NEGLIGIBLE: Ball = arb((1, -_RESOLUTION_BITS))
+_MANTISSA = 0x9E3779B9  # a step that is a power of two would land on the zeros of sin(pi/x)
+_INFINITY: Ball = arb("inf")
+
+
+def is_infinite(slope: Ball) -> bool:
+    return bool(abs(slope) == _INFINITY)
+
+
+class Probe:
+    def __init__(self, referee: Referee, digits: int | None, deadline: float) -> None:
+        self.referee = referee
+        self.deadline = deadline
+        self._wanted_bits = bits_for(digits)
+        self._bases: dict[int, Enclosure] = {}
+        self._shifts: dict[tuple[int, int, int], Enclosure] = {}
+        self._shifted_input: int | None = None
+        self._slopes: dict[tuple[int, int, int], Slope] = {}
+        self._scales: dict[int, int] = {}
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def slope(self, node: int, source: int, side: int) -> Slope:
+        """The slope of `node` as the input `source` moves left (side -1) or right (side 1)."""
+        key = (node, source, side)
+        if key not in self._slopes:
+            with precision(self.referee.bits):
+                self._slopes[key] = self._limit(node, source, side)
+        return self._slopes[key]
+
+    def is_continuous(self, node: int, source: int, side: int) -> bool:
+        step_bits = self._first_step_bits(node)
+        quotient = self._quotient(node, source, side, step_bits)
+        return quotient is not None and bool(abs(quotient) < arb((1, step_bits - 64)))
+
+    def _limit(self, node: int, source: int, side: int) -> Slope:
+        quotients: list[Slope] = []
+        step_bits = self._first_step_bits(node)
+        while step_bits + _RESOLUTION_BITS < self.referee.bits:
+            if self.is_out_of_time:
+                return NAN
+            quotients.append(self._quotient(node, source, side, step_bits))
+            if len(quotients) > 1:
+                before, last = quotients[-2:]
+                if before is None and last is None:
+                    return None
+                if before is not None and last is not None:
+                    limit = _clear_limit(before, last, max(_RESOLUTION_BITS, self._wanted_bits))
+                    if not limit.is_nan():
+                        return limit
+            step_bits *= 2
+        if len(quotients) < 4 or any(quotient is None for quotient in quotients):
+            return NAN
+        return _slow_limit(quotients[-4:], self._wanted_bits)
+
+    def _first_step_bits(self, node: int) -> int:
+        """Short enough not to step over any feature as small as the numbers involved."""
+        graph, base = self.referee.graph, self._base(_FIRST_STEP_BITS + _RESOLUTION_BITS + 128)
+        for missing in graph.ancestors([node], known=self._scales):
+            behind = (self._scales[argument] for argument in graph.arguments[missing])
+            self._scales[missing] = max([_bits_from_one(base[missing]), *behind])
+        return max(_FIRST_STEP_BITS, self._scales[node] + 300)
+
+    def _quotient(self, node: int, source: int, side: int, step_bits: int) -> Slope:
+        bits = step_bits + _RESOLUTION_BITS + 128
+        while True:
+            bits = min(bits, self.referee.bits)
+            shifted = self._shift(source, side, step_bits, bits)
+            with precision(bits):
+                moved = shifted[node]
+                if not moved.is_finite() and first_outside_domain(shifted, node) is not None:
+                    return None
+                quotient = (moved - self._base(bits)[node]) / _step(side, step_bits)
+            is_sharp = quotient.rel_one_accuracy_bits() > _RESOLUTION_BITS + 8
+            if is_sharp or bits == self.referee.bits:
+                return quotient
+            bits *= 2
+
+    def _base(self, bits: int) -> Enclosure:
+        referee = self.referee
+        if bits not in self._bases:
+            self._bases[bits] = Enclosure(referee.graph, referee.point, bits, referee)
+        return self._bases[bits]
+
+    def _shift(self, source: int, side: int, step_bits: int, bits: int) -> Enclosure:
+        if source != self._shifted_input:
+            self._shifted_input = source
+            self._shifts.clear()
+        key = (side, step_bits, bits)
+        if key not in self._shifts:
+            self._shifts[key] = self._base(bits).shifted(source, _step(side, step_bits))
+        return self._shifts[key]
+
+
+def _step(side: int, step_bits: int) -> Ball:
+    return arb((side * _MANTISSA, -step_bits - 32))
+
+
+def _bits_from_one(ball: Ball) -> int:
+    """Roughly |log2| of the ball's size; 0 if it may be zero."""
+    if ball.contains(0):
+        return 0
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return abs(int(exponent) + int(mantissa.bit_length()))
+
+
+def _agreed(before: Ball, last: Ball, bits: int) -> Ball:
+    gap = abs(last - before).abs_upper()
+    return last + arb(0, gap) if gap <= abs(last) * arb((1, -bits)) else NAN
+
+
+def _clear_limit(before: Ball, last: Ball, bits: int) -> Ball:
+    if abs(last) < _NEGLIGIBLE and not abs(last) > abs(before):
+        return ZERO
+    if last * before > 0 and abs(last) > abs(before) * 2**100 and abs(last) * _NEGLIGIBLE > 1:
+        return last.sgn() * _INFINITY
+    return _agreed(before, last, bits)
+
+
+def _slow_limit(quotients: Sequence[Ball], bits: int) -> Ball:
+    """What four quotients show when the step can shrink no further, as for x^1.01 or x·ln(x)."""
+    a, b, c, d = quotients
+    limit = _agreed(c, d, bits // 2)
+    if not limit.is_nan():
+        # Each step squares the error, so the last quotient is far nearer than the gap suggests.
+        return d + arb(0, (limit.rad() ** 2 / abs(d)).abs_upper())
+
+    is_power_law = _agreed(d * b * b, c * c * c, 40).is_finite()
+    if is_power_law and d / c > 0:
+        return ZERO if d / c < 1 else d.sgn() * _INFINITY if d / c > 1 else NAN
+    if abs(d) * 2**40 < abs(c) and abs(c) * 2**20 < abs(b):
+        return ZERO
+    earlier, later = (c - b) / (b - a), (d - c) / (c - b)
+    is_logarithmic = abs(later / earlier - 1) < 0.01
+    if earlier > 1.01 and (is_logarithmic or later > earlier * 2**10):
+        return (d - c).sgn() * _INFINITY
+    return NAN

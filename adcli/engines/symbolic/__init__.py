@@ -1,0 +1,59 @@
+"""Symbolic differentiation: SymPy writes the derivative's formula, and float64 evaluates it.
+
+A formula is a tree, so whatever the graph shares is written out once for each use. That swell is
+why the method fails on programs, and why it runs under a budget here.
+"""
+
+import math
+import time
+from collections.abc import Sequence
+
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.real import REAL
+from adcli.diagnostics import EngineError
+from adcli.engines.budget import run_within
+from adcli.engines.protocol import Cost, Problem, Result, Settings
+from adcli.graph import Graph
+
+MOST_WRITTEN_OUT = 200_000
+
+
+def written_out_size(graph: Graph, cap: int = 10**18) -> int:
+    """The operations and leaves in the outputs, if nothing is shared."""
+    sizes: list[int] = []
+    for arguments in graph.arguments:
+        sizes.append(min(cap, 1 + sum(sizes[argument] for argument in arguments)))
+    return sum(sizes[output] for output in graph.outputs)
+
+
+def derivative_formulas(graph: Graph, wrt: Sequence[str], timeout: float) -> tuple[Graph, float]:
+    """A graph whose outputs are the Jacobian's entries, row by row, and the seconds SymPy took."""
+    if written_out_size(graph) > MOST_WRITTEN_OUT:
+        raise EngineError(f"written out, the formula swells past {MOST_WRITTEN_OUT:,} symbols")
+    return run_within(timeout, f"{__name__}.calculus:differentiate", graph.pruned(), list(wrt))
+
+
+class Symbolic:
+    summary = "SymPy's formula for the derivative, evaluated in float64"
+    expected_digits = 12
+
+    def differentiate(self, problem: Problem, settings: Settings) -> Result:
+        started = time.perf_counter()
+        formulas, seconds = derivative_formulas(problem.graph, problem.wrt, settings.timeout)
+        startup = time.perf_counter() - started - seconds
+
+        values = problem.outputs_at(problem.floats)
+        nodes = evaluate(formulas, REAL, problem.floats)
+        entries = iter(nodes[output] for output in formulas.outputs)
+        rows = [[next(entries) for _ in problem.wrt] for _ in values]
+        # SymPy turns sqrt(x)^2 into x, and forgets the domain.
+        jacobian = [
+            [math.nan] * len(row) if math.isnan(value) else row
+            for value, row in zip(values, rows, strict=True)
+        ]
+        cost = Cost(
+            operations=formulas.pruned().operation_count,
+            swell=written_out_size(formulas) / written_out_size(problem.graph),
+            startup_seconds=startup,
+        )
+        return Result(values, jacobian, cost, working=formulas if settings.steps else None)

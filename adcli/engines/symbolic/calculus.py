@@ -1,0 +1,75 @@
+"""The part of the symbolic engine that runs in SymPy's process.
+
+SymPy works over the complex numbers, where `abs` and `cbrt` mean something else, and it has no
+`expm1`. Those functions are taught to it here, from calculus and not from our table of rules, so
+that this engine stays an independent witness.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sympy
+
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.exact import Exact, Expr, Transcriber, as_expression
+from adcli.graph import PRIMITIVES, Graph, Primitive
+
+_NUMBERS = Exact()
+_TAUGHT: dict[str, Any] = {}
+
+
+def _teach(name: str, derivative: Callable[..., Expr]) -> None:
+    """`derivative` is given `d`, which differentiates, and then the function's arguments."""
+
+    def value(cls: Any, *arguments: Expr) -> Expr | None:
+        if name == "where" and (arguments[0].is_number or arguments[1] == arguments[2]):
+            return arguments[1 if arguments[0] != 0 else 2]
+        is_decidable = name not in ("expm1", "log1p", "sigmoid", "softplus", "cbrt", "where")
+        if is_decidable and all(argument.is_Rational for argument in arguments):
+            return getattr(_NUMBERS, name)(*arguments)
+        return None
+
+    def differentiated(self: Any, symbol: Expr) -> Expr:
+        return as_expression(derivative(lambda part: part.diff(symbol), *self.args))
+
+    members = {
+        "eval": classmethod(value),
+        "_eval_derivative": differentiated,
+        "is_commutative": True,
+    }
+    _TAUGHT[name] = type(name, (sympy.Function,), members)
+
+
+class _Formulas(Exact):
+    def native(self, op: Primitive) -> Callable[..., Expr] | None:
+        return _TAUGHT.get(op.name) or super().native(op)
+
+
+f = _Formulas()
+_teach("expm1", lambda d, u: f.exp(u) * d(u))
+_teach("log1p", lambda d, u: d(u) / (1 + u))
+_teach("cbrt", lambda d, u: d(u) / (3 * f.cbrt(u) ** 2))
+_teach("hypot", lambda d, u, v: (u * d(u) + v * d(v)) / f.hypot(u, v))
+_teach("sigmoid", lambda d, u: f.sigmoid(u) * f.sigmoid(-u) * d(u))
+_teach("softplus", lambda d, u: f.sigmoid(u) * d(u))
+_teach("abs", lambda d, u: f.sign(u) * d(u))
+_teach("relu", lambda d, u: f.where(f.gt(u, 0), d(u), 0))
+_teach("max", lambda d, u, v: f.where(f.ge(u, v), d(u), d(v)))
+_teach("min", lambda d, u, v: f.where(f.le(u, v), d(u), d(v)))
+_teach("where", lambda d, condition, u, v: f.where(condition, d(u), d(v)))
+for _op in PRIMITIVES.values():
+    if _op.is_condition or _op.name in ("sign", "floor", "ceil"):
+        _teach(_op.name, lambda d, *_: 0)
+
+
+def differentiate(graph: Graph, wrt: Sequence[str]) -> Graph:
+    symbols = {name: sympy.Symbol(name) for name in graph.inputs}
+    nodes = evaluate(graph, f, symbols)
+    transcribe = Transcriber({symbol: name for name, symbol in symbols.items()})
+    entries, names = [], []
+    for output, output_name in zip(graph.outputs, graph.output_names, strict=True):
+        for name in wrt:
+            entry = nodes[output].diff(symbols[name]) if name in symbols else sympy.S.Zero
+            entries.append(transcribe(entry))
+            names.append(f"d{output_name}/d{name}")
+    return transcribe.builder.finish(entries, names, graph.inputs)

@@ -1,0 +1,56 @@
+"""Formulas from Python: what the command line gives, as data."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from adcli.analysis.answer import solve
+from adcli.analysis.compare import compare
+from adcli.analysis.task import Task, formula_task
+from adcli.engines import Settings
+from adcli.render import records
+
+At = str | Mapping[str, object]
+
+
+class Formula:
+    """A formula in adcli's language. One that cannot be read raises `adcli.InputError`.
+
+    A point is text, as for `--at`, or a mapping from names to numbers or to constant formulas such
+    as "pi/4". A float means the decimal that it prints as, so 0.1 is one tenth.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        graph = formula_task(text).graph
+        self.inputs = tuple(graph.inputs)
+        self.outputs = tuple(graph.output_names)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
+
+    def grad(
+        self,
+        at: At,
+        *,
+        wrt: str | Iterable[str] | None = None,
+        engine: str = "auto",
+        digits: int | None = None,
+        steps: bool = False,
+    ) -> dict[str, Any]:
+        """What `adcli grad --format json` prints. Past 15 `digits`, auto gives Decimals."""
+        task = self._task(at, wrt)
+        answer = solve(task.problem(), engine, Settings(digits, steps), task.notes)
+        return records.rounded(records.answer_record(answer), digits)
+
+    def compare(
+        self, at: At, *, wrt: str | Iterable[str] | None = None, delta: float | None = None
+    ) -> dict[str, Any]:
+        """What `adcli compare --format json` prints."""
+        task = self._task(at, wrt)
+        comparison = compare(task.problem(), Settings(delta=delta), task.notes)
+        return records.rounded(records.comparison_record(comparison), None)
+
+    def _task(self, at: At, wrt: str | Iterable[str] | None) -> Task:
+        texts = [at] if isinstance(at, str) else [f"{name}={value}" for name, value in at.items()]
+        names = wrt if wrt is None or isinstance(wrt, str) else ",".join(wrt)
+        return formula_task(self.text, texts, names)

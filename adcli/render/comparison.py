@@ -1,0 +1,63 @@
+"""The report of `compare`."""
+
+import math
+from collections.abc import Iterator
+
+from adcli.analysis.compare import Comparison, Method
+from adcli.diagnostics import spell
+from adcli.engines import Cost
+from adcli.render.document import Block, Line, Math, Table
+from adcli.render.report import MISSING, Look, counted, opening
+
+_MOST_ENTRIES = 24
+
+
+def comparison_blocks(comparison: Comparison, look: Look) -> Iterator[Block]:
+    problem = comparison.problem
+    yield from opening(problem.graph, problem.point, look.style)
+
+    outputs, wrt = problem.graph.output_names, problem.wrt
+    places = [(row, column) for row in range(len(outputs)) for column in range(len(wrt))]
+    if len(places) > _MOST_ENTRIES:
+        worst = {method.accuracy.worst for method in comparison.methods if method.accuracy}
+        yield Line([f"Of {len(places):,} entries, each engine's worst is shown."])
+        places = sorted(worst)
+    entries = [look.derivative(outputs[row], wrt[column]) for row, column in places]
+    header = ["engine", *entries, "error", "digits", "time", "cost"]
+    rows = [_row(method, places, look) for method in comparison.methods]
+    yield Table(header, rows, wrapping=[len(header) - 1])
+    yield Line([comparison.conclusion], is_answer=True)
+
+
+def _row(method: Method, places: list[tuple[int, int]], look: Look) -> list[str]:
+    result, accuracy = method.result, method.accuracy
+    if result is None:
+        gaps = [MISSING] * (len(places) + 2)
+        return [method.engine, *gaps, _duration(method.seconds), f"gave up: {method.failure}"]
+    entries = [look.number(result.jacobian[row][column]) for row, column in places]
+    error = digits = MISSING
+    if accuracy is not None:
+        digits = str(accuracy.digits)
+        if math.isfinite(accuracy.abs_error):
+            error = Math(look.style.number(spell(accuracy.abs_error, 2)))
+    return [method.engine, *entries, error, digits, _duration(method.seconds), _cost(result.cost)]
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e6:.0f} µs"
+
+
+def _cost(cost: Cost) -> str:
+    parts = []
+    if cost.passes is not None:
+        parts.append(counted(cost.passes, "pass"))
+    elif cost.evaluations is not None:
+        parts.append(counted(cost.evaluations, "eval"))
+    if cost.swell is not None:
+        parts.append(f"swell {spell(cost.swell, 2 if cost.swell < 100 else 6)}×")
+    if cost.operations is not None:
+        parts.append(counted(cost.operations, "op"))
+    return ", ".join(parts)

@@ -1,0 +1,45 @@
+"""A report, before it is laid out for a terminal, Markdown or LaTeX."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+
+class Math(str):
+    """Mathematics that is already spelled in the document's style. Any other str is plain text."""
+
+
+@dataclass(frozen=True)
+class Line:
+    parts: Sequence[str]
+    is_title: bool = False
+    is_answer: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    keys: int = 1
+    """The leading columns that say which row it is. The others are the answers."""
+    wrapping: Sequence[int] = ()
+    """The columns that may break at spaces when the page is narrow."""
+
+
+Block = Line | Table
+
+
+def worksheet(blocks: Sequence[Block]) -> list[Block]:
+    """The same report with its answers left out."""
+    return [
+        block if isinstance(block, Line) else replace(block, rows=_blanked(block))
+        for block in blocks
+        if not (isinstance(block, Line) and block.is_answer)
+    ]
+
+
+def _blanked(table: Table) -> list[list[str]]:
+    return [[*row[: table.keys], *[Blank()] * (len(row) - table.keys)] for row in table.rows]
+
+
+class Blank(str):
+    """A space for a student's answer."""
