@@ -32,8 +32,8 @@ def _logaddexp(a: Any, b: Any) -> Any:
 
 
 COMPOSITE_UFUNCS: dict[str, Callable[..., Any]] = {
-    "positive": lambda x: x,
-    "conjugate": lambda x: x,
+    "positive": lambda x: x.copy(),
+    "conjugate": lambda x: x.copy(),
     "square": lambda x: x * x,
     "reciprocal": lambda x: 1 / x,
     "exp2": lambda x: 2**x,

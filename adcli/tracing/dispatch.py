@@ -24,8 +24,15 @@ _METHODS: dict[tuple[np.ufunc, str], Callable[..., Any]] = {
 }
 
 
+def _without_float64(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """`dtype=float` asks for nothing new."""
+    if "dtype" not in options or np.dtype(options["dtype"]) != np.float64:
+        return options
+    return {name: option for name, option in options.items() if name != "dtype"}
+
+
 def call_ufunc(ufunc: Any, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:
-    name = ufunc.__name__
+    name, options = ufunc.__name__, _without_float64(options)
     if method == "__call__" and not options:
         if name in PRIMITIVE_UFUNCS:
             return apply(PRIMITIVE_UFUNCS[name], *inputs)
@@ -52,7 +59,7 @@ def call_function(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any])
         raise lacking(name_of(function))
     if kwargs.get("out") is not None:
         raise written_in_place(f"{name_of(function)} with out=")
-    ours = FUNCTIONS[function]
+    ours, kwargs = FUNCTIONS[function], _without_float64(kwargs)
     try:
         return ours(*args, **kwargs)
     except TypeError:

@@ -74,32 +74,39 @@ def _sum(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     return linear.reshape(linear.total(a, shape and _reduced_shape(a, axes, True)), shape)
 
 
-def _reduction(of_rows: Function) -> Function:
-    """A reduction over any axes, from one that reduces each row of a matrix."""
+def _reduction(along: Function) -> Function:
+    """A reduction over any axes, from one that cuts a single axis down to length 1."""
 
     def reduce(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
         axes = axes_of(a, axis)
         shape = _reduced_shape(a, axes, keepdims)
-        moved = linear.transpose(a, (*(i for i in range(a.ndim) if i not in axes), *axes))
-        rows = linear.reshape(moved, (math.prod(shape), math.prod(a.shape[i] for i in axes)))
-        return linear.reshape(of_rows(rows), shape)
+        for each in sorted(axes, reverse=True):
+            a = along(a, each)
+        return linear.reshape(a, shape)
 
     return reduce
 
 
 def _extreme(find: Function) -> Function:
-    return _reduction(lambda rows: rows[np.arange(len(rows)), find(primal(rows), axis=1)])
+    def along(x: Any, axis: int) -> Any:
+        found = find(primal(x), axis, keepdims=True)
+        key = list(np.indices(found.shape, sparse=True))
+        key[axis] = found
+        return linear.take(x, tuple(key))
+
+    return _reduction(along)
 
 
-def _row_products(rows: Any) -> Any:
+def _product_along(x: Any, axis: int) -> Any:
     """Multiply halves together. Dividing the product by each element would fail at a zero."""
-    leftover = np.ones((len(rows), 1))
-    while length := rows.shape[1]:
+    before = (slice(None),) * axis
+    product = np.ones(_reduced_shape(x, [axis], keepdims=True))
+    while length := x.shape[axis]:
         if length % 2:
-            leftover = leftover * rows[:, -1:]
+            product = product * x[(*before, slice(-1, None))]
         half = length // 2
-        rows = rows[:, :half] * rows[:, half : 2 * half]
-    return leftover
+        x = x[(*before, slice(half))] * x[(*before, slice(half, 2 * half))]
+    return product
 
 
 def _running_products(x: Any) -> Any:
@@ -202,9 +209,10 @@ FUNCTIONS: dict[Any, Function] = {
         np.any, np.all, np.isclose, np.allclose, np.array_equal)},
     **dict.fromkeys((np.max, np.amax), _extreme(np.argmax)),
     **dict.fromkeys((np.min, np.amin), _extreme(np.argmin)),
-    **dict.fromkeys((np.copy, np.real), lambda a: a),
+    np.copy: lambda a: a.copy(),
+    np.real: lambda val: val,
     np.sum: _sum,
-    np.prod: _reduction(_row_products),
+    np.prod: _reduction(_product_along),
     np.cumsum: _cumulative(linear.running_total),
     np.cumprod: _cumulative(_running_products),
     np.diff: _diff,

@@ -17,7 +17,7 @@ import numpy as np
 from adcli.autodiff.gated import Gated, LinearMap, ungated
 from adcli.tracing.rules import TRACED, ArrayOperation
 from adcli.tracing.tracer import shape_of
-from adcli.tracing.value import Value, record
+from adcli.tracing.value import record
 
 Shape = tuple[int, ...]
 Key = tuple[Any, ...]
@@ -25,16 +25,16 @@ Map = Callable[[Any], Any]
 
 
 def _operation(name: str, compute: Callable[..., Any], linearize: Any, *operands: Any) -> Any:
-    return record(ArrayOperation(name, (), linearize=linearize), compute, operands)
+    return record(ArrayOperation(name, linearize), compute, operands)
 
 
 def _moving(function: Map) -> Map:
     """For a map that only moves and adds elements: a gate moves along with them."""
 
     def move(derivative: Any) -> Any:
-        moved = function(ungated(derivative))
         if not isinstance(derivative, Gated):
-            return moved
+            return function(derivative)
+        moved = function(ungated(derivative))
         is_open = function(np.broadcast_to(derivative.condition, shape_of(derivative.value)))
         return moved if np.all(is_open) else Gated(TRACED, is_open, moved)
 
@@ -59,7 +59,7 @@ def reshape(x: Any, shape: Shape) -> Any:
 
 
 def transpose(x: Any, axes: Shape) -> Any:
-    if len(axes) < 2:
+    if axes == tuple(range(len(axes))):
         return x
     return _rearrangement(
         "transpose",
@@ -111,17 +111,13 @@ def running_total(x: Any) -> Any:
     )
 
 
-def broadcast_traced(operands: Sequence[Any], core: int = 0) -> list[Any]:
-    """Make NumPy's broadcasting explicit, on all but the last `core` axes of each Value."""
-    shapes = [shape_of(x) for x in operands]
-    outer = {shape[: len(shape) - core] for shape in shapes}
-    if len(outer) == 1:
-        return list(operands)
-    common = np.broadcast_shapes(*outer)
-    return [
-        broadcast(x, common + shape[len(shape) - core :]) if isinstance(x, Value) else x
-        for x, shape in zip(operands, shapes, strict=True)
-    ]
+def after_broadcasting(partial: Any, before: Shape, after: Shape) -> LinearMap:
+    """The partial for an operand that NumPy stretched. Each copy of it pays into its adjoint."""
+    stretch = _moving(lambda tangent: broadcast(tangent, after))
+    gather = _moving(lambda adjoint: total(adjoint, before))
+    return LinearMap(
+        lambda tangent: partial * stretch(tangent), lambda adjoint: gather(adjoint * partial)
+    )
 
 
 def take(x: Any, key: Key) -> Any:
@@ -167,7 +163,9 @@ class Patches(Gated):
     def __add__(self, other: Any) -> Any:
         if isinstance(other, Patches) and other.rest is None:
             return Patches(self.shape, other.key, other.part, self)
-        return super().__add__(other)
+        return super().__add__(other) if isinstance(other, Gated) else self.value + other
+
+    __radd__ = __add__
 
     def _scattered(self, read: Map) -> Any:
         patches = [self]
@@ -188,6 +186,15 @@ def _mixing(push: Map, pull: Map) -> LinearMap:
     return LinearMap(lambda tangent: push(ungated(tangent)), lambda adjoint: pull(ungated(adjoint)))
 
 
+def _stacked_alike(a: Any, b: Any) -> tuple[Any, Any]:
+    """Two stacks of matrices, broadcast to one length."""
+    of_a, of_b = shape_of(a), shape_of(b)
+    if of_a[:-2] == of_b[:-2]:
+        return a, b
+    stack = np.broadcast_shapes(of_a[:-2], of_b[:-2])
+    return broadcast(a, stack + of_a[-2:]), broadcast(b, stack + of_b[-2:])
+
+
 def _flipped(x: Any) -> Any:
     *batch, rows, columns = range(len(shape_of(x)))
     return transpose(x, (*batch, columns, rows))
@@ -202,7 +209,7 @@ def matmul(a: Any, b: Any) -> Any:
             return _mixing(lambda da: matmul(da, b), lambda g: matmul(g, _flipped(b)))
         return _mixing(lambda db: matmul(a, db), lambda g: matmul(_flipped(a), g))
 
-    return _operation("matmul", np.matmul, linearize, *broadcast_traced([a, b], core=2))
+    return _operation("matmul", np.matmul, linearize, *_stacked_alike(a, b))
 
 
 def solve(a: Any, b: Any) -> Any:
@@ -217,4 +224,4 @@ def solve(a: Any, b: Any) -> Any:
             lambda g: -matmul(solve(_flipped(a), g), _flipped(y)),
         )
 
-    return _operation("solve", np.linalg.solve, linearize, *broadcast_traced([a, b], core=2))
+    return _operation("solve", np.linalg.solve, linearize, *_stacked_alike(a, b))

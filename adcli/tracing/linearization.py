@@ -62,10 +62,11 @@ class Linearization:
             totals[index] = totals[index] + seed if index in totals else seed
         with _quietly():
             found = sweep(self.graph, self.partials, totals)
-            return [_finished(found[self.index[node]], node) for node in wanted]
+            handed_out: set[int] = set()
+            return [_finished(found[self.index[node]], node, handed_out) for node in wanted]
 
 
-def _finished(derivative: Any, node: Node) -> Any:
+def _finished(derivative: Any, node: Node, handed_out: set[int]) -> Any:
     """The derivative as its caller's own float or array, with zeros for no dependence."""
     derivative = ungated(derivative)
     if type(derivative) is float or isinstance(derivative, Value):
@@ -75,9 +76,12 @@ def _finished(derivative: Any, node: Node) -> Any:
         return 0.0 if derivative is None else float(derivative)
     import numpy as np
 
-    return (
-        np.zeros(shape) if derivative is None else np.require(derivative, requirements=["O", "W"])
-    )
+    if derivative is None:
+        return np.zeros(shape)
+    if derivative.base is not None or id(derivative) in handed_out:
+        return derivative.copy()
+    handed_out.add(id(derivative))
+    return derivative
 
 
 def backward(output: Value) -> None:

@@ -39,6 +39,13 @@ def written_in_place(operation: str) -> TypeError:
     )
 
 
+def overwritten() -> TypeError:
+    return TypeError(
+        "This array was changed through another name or a view, by `+=` or its kin, and tracing "
+        "cannot follow that. Write `a = a + b` in place of `a += b`, or update a Value's `.data`."
+    )
+
+
 def name_of(function: Any) -> str:
     module = getattr(function, "__module__", None)
     return f"{module}.{function.__name__}" if module else str(function.__name__)

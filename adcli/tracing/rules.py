@@ -6,9 +6,8 @@ and the sweeps are traced like any other code, which is where higher derivatives
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from adcli.arithmetic import Arithmetic
 from adcli.arithmetic.real import REAL
@@ -18,12 +17,15 @@ from adcli.tracing.tracer import shape_of
 from adcli.tracing.value import apply
 
 
-@dataclass(frozen=True, eq=False)
-class ArrayOperation(Primitive):
+class ArrayOperation(NamedTuple):
     """An operation that moves or mixes elements, so that its partial is a map, not a factor."""
 
-    linearize: Callable[[int, Sequence[Any], Any], LinearMap] = field(kw_only=True)
+    name: str
+    linearize: Callable[[int, Sequence[Any], Any], LinearMap]
     """Takes an operand's position, the operands and the result."""
+
+
+_IDENTITY = LinearMap(lambda tangent: tangent, lambda adjoint: adjoint)
 
 
 class Traced(Arithmetic[Any]):
@@ -33,18 +35,29 @@ class Traced(Arithmetic[Any]):
     def native(self, op: Primitive) -> Callable[..., Any]:
         return functools.partial(apply, op)
 
-    def partial(self, op: Primitive, position: int, operands: Sequence[Any], result: Any) -> Any:
+    def partial(
+        self, op: Primitive | ArrayOperation, position: int, operands: Sequence[Any], result: Any
+    ) -> Any:
         if isinstance(op, ArrayOperation):
             return op.linearize(position, operands, result)
         if type(result) is float:
             return REAL.partial(op, position, operands, result)
         try:
-            return super().partial(op, position, operands, result)
+            partial = super().partial(op, position, operands, result)
         except ZeroDivisionError:
             from numpy import float64  # which divides by zero as IEEE 754 says
 
             operands = [float64(x) if type(x) is float else x for x in operands]
-            return super().partial(op, position, operands, result)
+            partial = super().partial(op, position, operands, result)
+        if type(partial) is int and partial == 1:
+            partial = _IDENTITY  # multiplying by 1 would copy an array
+
+        before, after = shape_of(operands[position]), shape_of(result)
+        if partial is None or before == after:
+            return partial
+        import adcli.tracing.linear as linear
+
+        return linear.after_broadcasting(partial, before, after)
 
     def only_if(self, condition: Any) -> Any:
         return Gated(self, condition, 1) if shape_of(condition) else super().only_if(condition)

@@ -1,5 +1,6 @@
 """A Value that holds an array. It is one node, however many elements it has."""
 
+import operator
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -8,8 +9,8 @@ import numpy as np
 
 from adcli.tracing import linear
 from adcli.tracing.refusals import made_plain, written_in_place
-from adcli.tracing.tracer import numpy_method
-from adcli.tracing.value import Value, as_operand
+from adcli.tracing.tracer import Method, numpy_method, primal
+from adcli.tracing.value import OVERWRITTEN, Value, as_operand
 
 MOST_UNPACKED = 1000
 """The most elements that `np.asarray` may take apart into a node each."""
@@ -21,6 +22,20 @@ def _frozen(index: Any) -> Any:
         return index
     array = np.array(index)
     return array if array.size or array.dtype == bool else array.astype(int)
+
+
+def _in_place(operate: Method) -> Method:
+    """`a += b` gives `a` a new node. NumPy would change the old one too, and what it views."""
+
+    def method(self: "Tensor", other: Any) -> Any:
+        result = operate(self, other)
+        shared: Any = self
+        while isinstance(shared, Tensor) and np.may_share_memory(primal(shared), primal(self)):
+            shared.level = OVERWRITTEN
+            shared = shared.operands[0] if shared.operands else None
+        return result
+
+    return method
 
 
 class Tensor(Value):
@@ -42,10 +57,16 @@ class Tensor(Value):
     def __setitem__(self, key: Any, value: Any) -> None:
         raise written_in_place("Assignment to an element or a slice")
 
+    __iadd__, __isub__ = _in_place(operator.add), _in_place(operator.sub)
+    __imul__, __itruediv__ = _in_place(operator.mul), _in_place(operator.truediv)
+    __ipow__ = _in_place(operator.pow)
     __matmul__ = numpy_method("matmul")
 
     def __rmatmul__(self, other: Any) -> Any:
         return np.matmul(other, self)
+
+    def copy(self) -> Any:
+        return self * 1  # a node of its own, which `+=` may then use up
 
     def tolist(self) -> list[Any]:
         return [row.tolist() if row.shape else row for row in self]

@@ -8,7 +8,7 @@ import math
 import numbers
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from adcli.graph import PRIMITIVES, Primitive
 from adcli.graph.primitives import ABS, ADD, DIV, EQ, GE, GT, LE, LN, LT, MUL, NE, NEG, POW, SUB
@@ -56,7 +56,9 @@ def primal(x: Any) -> Any:
 
 
 def shape_of(x: Any) -> tuple[int, ...]:
-    return getattr(primal(x), "shape", ())
+    while isinstance(x, Tracer):
+        x = x.data
+    return getattr(x, "shape", ())
 
 
 class Tracer:
@@ -128,15 +130,18 @@ class Tracer:
     def __reduce__(self) -> tuple[Any, ...]:
         raise made_plain("pickle", sys._getframe(1))
 
-    def _itself(self) -> Self:
+    def copy(self) -> Any:
+        """A real copy would be cut off from the inputs."""
         return self
 
-    # A real copy would be cut off from the inputs.
-    __pos__ = __copy__ = copy = conjugate = conj = _itself
-    real = property(_itself)
+    def __pos__(self) -> Any:
+        return self.copy()
+
+    __copy__ = conjugate = conj = __pos__
+    real = property(lambda self: self)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        return self
+        return self.copy()
 
     def __format__(self, spec: str) -> str:
         return format(primal(self), spec) if spec else str(self)
@@ -163,7 +168,9 @@ class Tracer:
         return numpy_method("transpose")(self, axes[0] if len(axes) == 1 else axes or None)
 
     T = property(transpose)
-    flatten = numpy_method("ravel")
+
+    def flatten(self, order: str = "C") -> Any:
+        return self.ravel(order).copy()
 
     def item(self) -> Any:
         return self.reshape(()) if self.shape else self
@@ -173,7 +180,7 @@ class Tracer:
 
         if np.dtype(dtype) not in (np.float64, object):
             raise made_plain(f"{np.dtype(dtype)} array", sys._getframe(1))
-        return self
+        return self.copy() if copy else self
 
     if TYPE_CHECKING:
 

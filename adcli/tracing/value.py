@@ -10,6 +10,7 @@ nesting takes, and it is why an inner derivative never picks up an outer one's p
 """
 
 import numbers
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -17,7 +18,11 @@ from typing import Any
 from adcli.arithmetic.real import REAL
 from adcli.graph import Primitive
 from adcli.graph.primitives import ADD, DIV, MUL, POW, SUB, WHERE
+from adcli.tracing.refusals import overwritten
 from adcli.tracing.tracer import Method, Tracer, binary, primal, shape_of
+
+OVERWRITTEN = sys.maxsize
+"""The level of an array that NumPy would have changed in place. Nothing more may use it."""
 
 _allocate = object.__new__
 _PLAIN = (float, int, bool)
@@ -105,15 +110,13 @@ class Value(Tracer):
         return self.level == 0 and self.op is None
 
     def __deepcopy__(self, memo: Any) -> "Value":
-        return Value(self.data) if self._is_parameter() else self
+        return Value(self.data) if self._is_parameter() else self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (Value, (self.data,)) if self._is_parameter() else super().__reduce__()
 
 
-def node(
-    data: Any, level: int, op: Primitive | None = None, operands: tuple[Any, ...] = ()
-) -> Value:
+def node(data: Any, level: int, op: Any = None, operands: tuple[Any, ...] = ()) -> Value:
     if type(data) is float or not shape_of(data):
         result = _allocate(Value)
     else:
@@ -127,6 +130,8 @@ def node(
 
 def as_operand(x: Any) -> Any:
     """A Value, a float, or a float64 array with at least one axis."""
+    if isinstance(x, Value) and x.level == OVERWRITTEN:
+        raise overwritten()
     if type(x) is float or isinstance(x, Value):
         return x
     if isinstance(x, numbers.Real):
@@ -138,19 +143,24 @@ def as_operand(x: Any) -> Any:
 
 def snapshot(x: Any) -> Any:
     """`x` as it is now. Its owner may overwrite an array before the sweep comes to read it."""
-    return x if type(x) is float else x.copy()
+    return x if isinstance(x, float | Value) else x.copy()
 
 
-def record(op: Primitive, compute: Callable[..., Any], operands: Sequence[Any]) -> Any:
+def record(op: Any, compute: Callable[..., Any], operands: Sequence[Any]) -> Any:
     """`compute` on the plain operands, with a node for it at each of their levels."""
-    level = max([x.level for x in operands if isinstance(x, Value)], default=None)
-    if level is None:
+    level = -1
+    for x in operands:
+        if isinstance(x, Value) and x.level > level:
+            level = x.level
+    if level == OVERWRITTEN:
+        raise overwritten()
+    if level < 0:
         result = compute(*operands)
-        return result if shape_of(result) else float(result)
-    nodes = tuple(
+        return result if getattr(result, "ndim", 0) else float(result)
+    nodes = [
         x if isinstance(x, Value) and x.level == level else Constant(snapshot(x)) for x in operands
-    )
-    return node(record(op, compute, [x.data for x in nodes]), level, op, nodes)
+    ]
+    return node(record(op, compute, [x.data for x in nodes]), level, op, tuple(nodes))
 
 
 def _compute(op: Primitive, *operands: Any) -> Any:
@@ -177,8 +187,4 @@ def apply(op: Primitive, *given: Any) -> Any:
         return apply(op, *map(primal, operands))
     if op is WHERE:
         operands[0] = primal(operands[0])
-    if len(operands) > 1 and any(map(shape_of, operands)):
-        import adcli.tracing.linear as linear
-
-        operands = linear.broadcast_traced(operands)
     return record(op, partial(_compute, op), operands)

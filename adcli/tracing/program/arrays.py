@@ -152,9 +152,15 @@ def _round(a: Any, decimals: int = 0) -> Any:
     return _each(lambda x: round(x, decimals), float)(a)
 
 
+def _isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    return np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)
+
+
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **COMPOSITE_FUNCTIONS,
     np.linalg.solve: _solve,
+    np.isclose: _isclose,
+    np.allclose: lambda *args, **kwargs: np.all(_isclose(*args, **kwargs)),
     np.round: _round,
     np.around: _round,
 }

@@ -1,0 +1,18 @@
+"""Ordinary Python, for `adcli grad --function examples/model.py:loss --at "w=[1,2,3]"`."""
+
+import math
+
+READINGS = [(0.0, 4.1), (0.5, 3.2), (1.0, 0.9)]
+
+
+def huber(error, width=1.0):
+    """Quadratic near zero, and linear beyond `width`."""
+    if abs(error) <= width:
+        return error**2 / 2
+    return width * (abs(error) - width / 2)
+
+
+def loss(w):
+    """How badly a decay towards a baseline fits the readings."""
+    height, rate, baseline = w
+    return sum(huber(height * math.exp(-rate * t) + baseline - y) for t, y in READINGS)

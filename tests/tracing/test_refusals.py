@@ -1,0 +1,73 @@
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+from adcli import Value, jacobian
+
+
+def assign_element(x):
+    plain = np.zeros(3)
+    plain[0] = x[0]
+
+
+def assign_slice(x):
+    plain = np.zeros(3)
+    plain[:] = x
+
+
+def add_in_place(x):
+    plain = np.zeros(3)
+    plain += x
+
+
+def change_an_alias(x):
+    for each in [x]:
+        each *= 2
+    return x
+
+
+def change_a_view(x):
+    front = x[:2]
+    front += 1
+    return np.sum(x)
+
+
+def overwrite(x):
+    x[0] = 1
+
+
+@pytest.mark.parametrize(
+    ("f", "message"),
+    [
+        (lambda x: float(x[0]), r"`float\(x\[0\]\)`"),
+        (lambda x: math.exp(x[0]), r"`math.exp\(x\[0\]\)`.*np.sin"),
+        (lambda x: np.float64(x[0]), "plain float"),
+        (lambda x: np.asarray(x, dtype=float), "dtype=float"),
+        (lambda x: np.array([x[0], x[1]], dtype=float), "dtype=float"),
+        (lambda x: x.astype(np.float32), "float32"),
+        (lambda x: np.asarray(np.tile(x, 1000)), "np.stack"),
+        (lambda x: pickle.dumps(x), "pickle"),
+        (lambda x: Value(x), "traced already"),
+        (assign_element, r"`plain\[0\]`.*np.stack"),
+        (assign_slice, "np.stack"),
+        (add_in_place, r"a = a \+ b"),
+        (change_an_alias, "another name"),
+        (change_a_view, "a view"),
+        (overwrite, "np.where"),
+        (lambda x: np.sum(x, out=np.zeros(())), "out="),
+        (lambda x: np.add.at(np.zeros(3), [0], x[0]), "add.at"),
+        (np.fft.fft, "numpy.fft.fft"),
+        (np.median, "numpy.median"),
+        (np.spacing, "spacing"),
+        (lambda x: np.sum(x, where=x > 0), "numpy.sum.*where"),
+        (lambda x: np.sin(x, dtype=np.float32), "sin with dtype="),
+        (lambda x: np.linalg.norm(np.outer(x, x), 2), "ord=2"),
+        (lambda x: x * np.array([1j, 2, 3]), "complex"),
+        (lambda x: x * np.ma.array([1, 2, 3], mask=[0, 1, 0]), "MaskedArray"),
+    ],
+)
+def test_a_derivative_is_never_lost_in_silence(f, message):
+    with pytest.raises(TypeError, match=message):
+        jacobian(f)(np.array([1.0, 2.0, 3.0]))
