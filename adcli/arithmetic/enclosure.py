@@ -27,7 +27,7 @@ def is_narrow(balls: Sequence[Ball]) -> bool:
 
 
 def value_of_input(value: Decimal | Graph, bits: int, limit: int) -> Ball:
-    """A point's value as a ball. The caller has set the precision to `bits`."""
+    """A point's value as a ball. For a plain number, the caller sets the precision."""
     if isinstance(value, Decimal):
         return BALLS.constant(value)
     return Enclosure(value, {}, bits, Referee(value, {}, limit))[value.outputs[0]]

@@ -18,13 +18,15 @@ DEFAULT_TIMEOUT = 15.0
 def nearest_double(name: str, value: Decimal | Graph) -> float:
     if isinstance(value, Decimal):
         return float(value)
-    from adcli.engines.auto import Auto
+    from adcli.arithmetic.enclosure import value_of_input
+    from adcli.arithmetic.rounding import Rounder
 
-    result = Auto().differentiate(Problem(value, {}, ()), Settings())
-    if result.values[0] != result.values[0]:
-        cause = result.notes[0]
-        raise InputError(f"{name} has no value: {cause.message}", value.source, cause.span)
-    return float(result.values[0])
+    for bits in (128, 2048, DEFAULT_MAX_BITS):
+        number = Rounder()(value_of_input(value, bits, DEFAULT_MAX_BITS))
+        if number == number:
+            return float(number)
+    message = f"the value of {name} is not a real number, or is too extreme to work out"
+    raise InputError(message, value.source, value.span(value.outputs[0]))
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Settings:
     delta: float | None = None
     timeout: float = DEFAULT_TIMEOUT
     max_bits: int = DEFAULT_MAX_BITS
+    mode: Literal["forward", "reverse"] | None = None
+    """The sweep that `auto` must use. By default it takes the one with fewer passes."""
 
 
 @dataclass(frozen=True)

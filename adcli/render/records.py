@@ -48,7 +48,7 @@ def rounded(record: Record, digits: int | None) -> Record:
         if digits is None:
             return float(item)
         text = spell(item, digits)
-        return float(text) if digits <= 15 and not 0 < abs(item) < 1e-300 else Decimal(text)
+        return float(text) if digits <= 15 and Decimal(text).adjusted() > -300 else Decimal(text)
 
     return dict(convert(record, False))
 

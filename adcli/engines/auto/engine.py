@@ -60,7 +60,7 @@ class _Attempt:
         self.problem = problem
         self.settings = settings
         self.round = Rounder(settings.digits)
-        self.mode = cheaper_mode(len(wrt), len(graph.outputs))
+        self.mode = settings.mode or cheaper_mode(len(wrt), len(graph.outputs))
         self.enclosure = Enclosure(graph, problem.point, bits, referee)
         self.is_settled = True
         self.notes: list[Note] = []
