@@ -1,0 +1,1 @@
+"""The computation graph as text, as a drawing, and as a page to step through."""

@@ -1,0 +1,32 @@
+"""Runs Graphviz, from pygraphviz's wheel.
+
+Its time depends on how tangled a graph is as much as on its size, and its C code cannot be
+interrupted, so it runs in a process of its own.
+"""
+
+from adcli.diagnostics import EngineError, InputError
+from adcli.engines.budget import run_within
+
+MOST_NODES = 300
+INSTEAD = "write a .dot file and lay it out yourself, or leave out -o for the text form"
+
+_PNG_DPI = 144
+
+
+def laid_out(dot: str, form: str, timeout: float) -> bytes:
+    """`form` is one of Graphviz's output formats."""
+    try:
+        drawn: bytes = run_within(timeout, f"{__name__}:draw", dot, form)[0]
+    except EngineError as failure:
+        cause = str(failure).replace("SymPy", "Graphviz")
+        raise InputError(f"cannot draw the graph: {cause}", help=INSTEAD) from None
+    return drawn
+
+
+def draw(dot: str, form: str) -> bytes:
+    from pygraphviz import AGraph
+
+    graph = AGraph(string=dot)
+    if form == "png":
+        graph.graph_attr.update(dpi=_PNG_DPI, size="50,50")  # bounds the pixels, and so the memory
+    return bytes(graph.draw(format=form, prog="dot"))

@@ -1,0 +1,161 @@
+"""What every view of the graph shows, already spelled: the data, the operations and the edges."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from adcli.analysis.answer import Answer
+from adcli.analysis.task import Task
+from adcli.diagnostics import InputError, Number
+from adcli.engines.protocol import Sweeps
+from adcli.graph.order import Event, search
+from adcli.graph.primitives import ADD, MUL, NEG
+from adcli.render.document import Line
+from adcli.render.numbering import Numbering, numbered_nodes
+from adcli.render.report import Look, opening
+from adcli.render.steps import steps_of
+
+_SIGNS = {ADD: "+", MUL: "×", NEG: "−"}
+_LONGEST_OPERATION = 40
+
+
+@dataclass(frozen=True)
+class Edge:
+    """From an argument to the node that it helps to compute."""
+
+    source: int
+    target: int
+    position: int
+
+
+def refuse_past(task: Task, most: int, view: str, hint: str) -> None:
+    count = len(numbered_nodes(task.graph))
+    if count > most:
+        raise InputError(f"the graph has {count:,} nodes, and {view} holds {most:,}", help=hint)
+
+
+class Picture:
+    """`answer` is from reverse mode, with its working. Without one there are no numbers."""
+
+    def __init__(self, task: Task, look: Look, answer: Answer | None = None) -> None:
+        self.task = task
+        self.graph = graph = task.graph
+        self.look = look
+        self.answer = answer
+        self.numbering = Numbering(graph, look.style, look.numbering)
+        self.names = dict(self.numbering.names)
+        self.outputs: dict[int, list[str]] = {}
+        for node, name in zip(graph.outputs, graph.output_names, strict=True):
+            self.outputs.setdefault(node, []).append(name)
+            self.names.setdefault(node, name)  # a constant output has no number
+        self.edges_into = {
+            node: [
+                Edge(argument, node, position)
+                for position, argument in enumerate(graph.arguments[node])
+                if argument in self.numbering.names
+            ]
+            for node in self.names
+        }
+        self.edges = [edge for edges in self.edges_into.values() for edge in edges]
+
+    @cached_property
+    def heading(self) -> list[str]:
+        blocks = opening(self.graph, self.task.point, self.look.style)
+        return ["".join(block.parts) for block in blocks if isinstance(block, Line)]
+
+    def search(self) -> Iterator[tuple[Event, int, int]]:
+        """The topological sort, from the outputs. An input that they never use comes last."""
+        used = {*self.outputs, *(edge.source for edge in self.edges)}
+        roots = [*self.outputs, *(node for node in self.names if node not in used)]
+        return search(roots, lambda node: [edge.source for edge in self.edges_into[node]])
+
+    @cached_property
+    def order(self) -> list[int]:
+        return [node for event, node, _ in self.search() if event == "append"]
+
+    def own_names(self, node: int) -> list[str]:
+        """What the user calls it, where that differs from the tables' name."""
+        graph = self.graph
+        given = graph.input_names.get(node) or graph.labels.get(node)
+        names = dict.fromkeys([*self.outputs.get(node, ()), given])
+        return [name for name in names if name and name != self.names[node]]
+
+    def equation(self, node: int) -> str:
+        """`v4 = y = v2 + v3`."""
+        is_input = node in self.graph.input_names
+        formula = [] if is_input else [self.numbering.definition(node)]
+        return " = ".join([self.names[node], *self.own_names(node), *formula])
+
+    def operation(self, node: int) -> str | None:
+        """The text in a node's box: a sign or a name, or a formula where that would not be enough.
+
+        Edges show neither a constant nor the order of the arguments.
+        """
+        op = self.graph.ops[node]
+        if node in self.graph.input_names:
+            return None
+        if op is not None and len(self.edges_into[node]) == op.arity:
+            if op in _SIGNS or (op.arity == 1 and op.symbol is None):
+                return _SIGNS.get(op, op.name)
+        return self.numbering.notation.write(node, longest=_LONGEST_OPERATION)
+
+    @cached_property
+    def sweeps(self) -> Sweeps | None:
+        working = self.answer.result.working if self.answer else None
+        return working if isinstance(working, Sweeps) else None
+
+    def partial(self, edge: Edge) -> Number | None:
+        """The local derivative. None if the edge carries no change, as into a `relu` that is off."""
+        if self.sweeps is None or not (partials := self.sweeps.partials[edge.target]):
+            return None
+        value, partial = self.sweeps.values[edge.target], partials[edge.position]
+        return partial if partial is None or value == value else math.nan
+
+    @cached_property
+    def adjoints(self) -> list[dict[int, Number]]:
+        """For each output, its derivative by each node that it is computed from."""
+        if self.answer is None or self.sweeps is None:
+            return []
+        problem, result = self.answer.problem, self.answer.result
+        varies = self.graph.varying(problem.wrt)
+        inputs = self.graph.input_names
+        tables = steps_of(problem, result, self.sweeps, self.numbering)
+        found = []
+        for output, swept, (_, steps) in zip(
+            self.graph.outputs, self.sweeps.passes, tables, strict=True
+        ):
+            feeds = set(self.graph.ancestors([output]))
+            found.append(
+                {
+                    step.node: step.derivative
+                    for step in steps
+                    if varies[step.node]
+                    and step.node in feeds
+                    and (swept[step.node] is not None or step.node in inputs)
+                }
+            )
+        return found
+
+    def value_text(self, node: int) -> str:
+        if self.sweeps is None:
+            return ""
+        exact = self.look.exact
+        return self._spelled(self.sweeps.values[node], exact.values if exact else None, node)
+
+    def adjoint_text(self, row: int, node: int) -> str:
+        if node not in self.adjoints[row]:
+            return ""
+        exact = self.look.exact
+        return self._spelled(self.adjoints[row][node], exact.passes[row] if exact else None, node)
+
+    def partial_text(self, edge: Edge) -> str:
+        partial = self.partial(edge)
+        return "" if partial is None else self.look.number(partial)
+
+    def caption(self, node: int) -> str:
+        """`x1 = 2.718`: the user's names for a node, and its value."""
+        return " = ".join(filter(None, [*self.own_names(node), self.value_text(node)]))
+
+    def _spelled(self, number: Number, cells: Sequence[int | None] | None, node: int) -> str:
+        return self.look.exactly(number, cells[node] if cells else None) or self.look.number(number)
