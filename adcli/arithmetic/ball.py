@@ -97,7 +97,7 @@ def _polygamma(order: Ball, x: Ball) -> Ball:
     if x > 0:
         return (-1) ** (order + 1) * (order + 1).gamma() * (order + 1).zeta(x)
     # Arb takes a step for each unit below zero, so reflect: the sum over all integers has period 1.
-    offset = x - x.floor()
+    offset = x - (x.mid() + 0.5).mid().floor()
     both_ways = acb(offset).polygamma(order).real - (-1) ** order * _polygamma(order, 1 - offset)
     return both_ways + (-1) ** order * _polygamma(order, 1 - x)
 
@@ -177,10 +177,13 @@ class Balls(Arithmetic[Ball]):
 
     def partial(self, op: Primitive, position: int, operands: Sequence[Ball], result: Ball) -> Any:
         smooth = op.smooth[position]
-        if smooth is None or smooth(self, *operands):
-            return op.partials[position](self, *operands, result)
-        self.met_rough_spot = True
-        return NAN
+        rule = op.partials[position]
+        if smooth is None:
+            return rule(self, *operands, result)
+        partial = rule(self, *operands, result) if smooth(self, *operands) else NAN
+        if type(partial) is arb and not partial.is_finite():
+            self.met_rough_spot = True
+        return partial
 
     def only_if(self, condition: Ball) -> Any:
         return 1 if condition == 1 else None if condition == 0 else NAN

@@ -26,11 +26,20 @@ def _power(a: float, b: float) -> float:
         return math.copysign(inf, a) if b % 2 == 1 else inf
 
 
-def _polygamma(order: float, x: float) -> float:
-    from adcli.arithmetic.ball import Balls, precision  # `math` has none, and few need it
+def _in_balls(name: str, *operands: float) -> float:
+    from adcli.arithmetic.ball import Balls, precision  # few formulas need it
 
     with precision(128):
-        return float(Balls().polygamma(order, x))
+        return float(getattr(Balls(), name)(*operands))
+
+
+def _lgamma(x: float) -> float:
+    try:
+        result = math.lgamma(x)
+    except (OverflowError, ValueError):
+        return inf
+    # Python's own is good to 1e-15 absolutely, which is few digits near its zeros.
+    return _in_balls("lgamma", x) if abs(result) < 1 else result
 
 
 _OWN: dict[str, Callable[..., float]] = {
@@ -41,7 +50,8 @@ _OWN: dict[str, Callable[..., float]] = {
     "div": _divide,
     "pow": _power,
     "abs": math.fabs,
-    "polygamma": _polygamma,
+    "lgamma": _lgamma,
+    "polygamma": lambda order, x: _in_balls("polygamma", order, x),
     "sign": lambda x: 1.0 if x > 0 else -1.0 if x < 0 else x * 0.0,
     "floor": lambda x: float(math.floor(x)) if math.isfinite(x) else x,
     "ceil": lambda x: float(math.ceil(x)) if math.isfinite(x) else x,
@@ -52,7 +62,7 @@ _OWN: dict[str, Callable[..., float]] = {
 
 # What C returns where `math` raises: at a pole, or on overflow. Anything else is NaN.
 _EXTREMES: dict[str, Callable[[float], float]] = {
-    **dict.fromkeys(("exp", "expm1", "cosh", "lgamma"), lambda x: inf),
+    **dict.fromkeys(("exp", "expm1", "cosh"), lambda x: inf),
     **dict.fromkeys(("ln", "log2", "log10"), lambda x: -inf if x == 0 else nan),
     "log1p": lambda x: -inf if x == -1 else nan,
     "sinh": lambda x: math.copysign(inf, x),

@@ -14,14 +14,14 @@ from adcli.graph.primitives import BOTH, DIV, EITHER, POW, WHERE
 
 
 def arguments_used(graph: Graph, value_of: Callable[[int], Ball], node: int) -> Sequence[int]:
-    """The node's arguments, less the branch that a `where` does not take."""
-    arguments = graph.arguments[node]
-    if graph.ops[node] is not WHERE:
+    """The node's arguments, less those that `where`, `and` and `or` never look at."""
+    op, arguments = graph.ops[node], graph.arguments[node]
+    if op not in (WHERE, BOTH, EITHER):
         return arguments
     condition = value_of(arguments[0])
-    if not condition.is_finite():
-        return arguments[:1]
-    return arguments[0], arguments[1 if condition == 1 else 2]
+    if op is WHERE and condition.is_finite():
+        return arguments[0], arguments[1 if condition == 1 else 2]
+    return arguments if condition == int(op is BOTH) else arguments[:1]
 
 
 def origins(graph: Graph, value_of: Callable[[int], Ball], node: int) -> list[int]:
@@ -30,8 +30,6 @@ def origins(graph: Graph, value_of: Callable[[int], Ball], node: int) -> list[in
     while pending:
         node = pending.pop()
         failed = [a for a in arguments_used(graph, value_of, node) if not value_of(a).is_finite()]
-        if graph.ops[node] in (BOTH, EITHER):
-            failed = failed[:1]  # the second may never have been looked at
         if not failed:
             found.append(node)
         pending += [argument for argument in failed if argument not in seen]

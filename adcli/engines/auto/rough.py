@@ -6,6 +6,7 @@ from typing import Any
 from adcli.arithmetic.ball import NAN, Ball, precision
 from adcli.arithmetic.enclosure import BALLS, Referee, is_narrow
 from adcli.autodiff import Partials
+from adcli.engines.auto.faults import arguments_used
 from adcli.graph import Primitive
 from adcli.graph.primitives import BOTH, EITHER, NEGATE, WHERE
 
@@ -31,6 +32,8 @@ def find_rough_edges(
                 continue
             if op not in _CHOICES:
                 partial = _second_look(op, position, node, values, referee)
+            elif argument not in arguments_used(graph, values.__getitem__, node):
+                partial = None
             elif argument in rough:
                 partial = _ROUGH
             else:  # the condition was in doubt, and has been cleared or is still unsettled

@@ -1,0 +1,65 @@
+import pytest
+
+from adcli import Formula
+from adcli.graph import PRIMITIVES
+from tests.support.running import answer, invoke
+
+LOGISTIC = "z = x\n{}z".format
+
+
+def gave_up(text, *options):
+    found = answer("grad", text, "--at", "0.3", "--engine", "symbolic", *options, status=3)
+    assert found["jacobian"] == [[None]]
+    assert found["notes"][0]["kind"] == "undecided"
+    return found["notes"][0]["message"]
+
+
+def test_the_budget_is_enforced():
+    assert "did not finish in 0.05 s" in gave_up("x^2", "--timeout", "0.05")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (LOGISTIC("z = 3*z*(1-z)\n" * 40), "swells"),
+        ("sin(" * 600 + "x" + ")" * 600, "nested too deeply"),
+        ("x*9^9^9", "digits"),
+    ],
+    ids=["swell", "depth", "tower"],
+)
+def test_it_says_why_it_gives_up(text, reason):
+    assert reason in gave_up(text)
+
+
+def test_the_witnesses_notice_a_wrong_rule():
+    sine = PRIMITIVES["sin"]
+    right = sine.partials
+    object.__setattr__(sine, "partials", (lambda m, x, y: -m.cos(x),))
+    try:
+        methods = Formula("sin(x)").compare("0")["methods"]
+    finally:
+        object.__setattr__(sine, "partials", right)
+    slopes = {method["engine"]: round(method["jacobian"][0][0]) for method in methods}
+    assert slopes == dict(numeric=1, central=1, symbolic=1, forward=-1, reverse=-1, auto=-1)
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("x1*x2+ln(x1)", "x2 + 1/x1\tx1"),
+        ("x*x*x - 1.234*x", "3*x^2 - 1.234"),
+        ("abs(ln(x))", "sign(ln(x))/x"),
+        ("where(x > 0, x^2, -x)", "where(x > 0, 2*x, -1)"),
+    ],
+)
+def test_formulas_without_a_point(text, formulas):
+    assert invoke("grad", text, "--format", "plain").stdout == formulas + "\n"
+
+
+def test_formulas_that_would_swell_are_written_with_names():
+    text = LOGISTIC("z = 3*z*(1-z)\n" * 40)
+    found = answer("grad", text)
+    lines = [f"{name} = {formula}" for name, formula in found["definitions"].items()]
+    program = "\n".join([*lines, found["jacobian"][0][0]])
+    assert len(program) < 10 * len(text)
+    assert Formula(program).grad("0.3")["value"] == Formula(text).grad("0.3")["jacobian"][0]
