@@ -7,7 +7,7 @@ from functools import partial
 from adcli.graph.primitives import NEG
 from adcli.parser.ambiguity import ambiguous, plain
 from adcli.parser.functions import EXCEL_DIFFERS, FUNCTIONS, MATHEMATICA_ORDER, Function
-from adcli.parser.lexer import END, Token, is_number
+from adcli.parser.lexer import Token, is_number
 from adcli.parser.names import is_name
 from adcli.parser.state import BARE_CALL, BRACKETS, SIGN, Operand, Parser, starts_operand
 
@@ -86,20 +86,15 @@ def logarithm(p: Parser, token: Token) -> None:
     _script(p, lambda base, _: _arguments(Call(p, FUNCTIONS["log"], token, extra=(base,))))
 
 
-def fraction(p: Parser, token: Token) -> None:
-    def denominator(above: int, _: int) -> None:
-        def divide(below: int, end: int) -> Operand:
-            return p.make((token[1], end), "div", above, below), token[1], end
-
-        part(divide)
-
-    def part(then: Callable[[int, int], Operand | None]) -> None:
-        typed = p.typed(p.ahead[-1])
-        if typed.isalnum() and typed[1:] and p.peek() not in ("{", END):
-            raise p.error(f"LaTeX takes only one character of {typed}", p.ahead[-1][1:], "add {…}")
-        _script(p, then)
-
-    part(denominator)
+def fraction(p: Parser, token: Token, above: int | None = None, _: int = 0) -> None:
+    """Reads the numerator; then, called again with that, the denominator."""
+    typed = p.typed(p.ahead[-1])
+    if typed.isalnum() and typed[1:] and p.peek() != "{":
+        raise p.error(f"LaTeX takes only one character of {typed}", p.ahead[-1][1:], "add {…}")
+    if above is None:
+        _script(p, partial(fraction, p, token))
+    else:
+        _script(p, lambda below, end: (p.make((token[1], end), "div", above, below), token[1], end))
 
 
 def root(p: Parser, token: Token, degree: int) -> None:
@@ -148,17 +143,11 @@ def _arguments(named: Call, precedence: int = BARE_CALL) -> None:
 
 def _script(p: Parser, then: Callable[[int, int], Operand | None]) -> None:
     """Reads a part that is in brackets, or is one number or name, perhaps with a minus sign."""
-
-    def single(nodes: list[int], end: int) -> Operand | None:
-        if nodes[1:]:
-            raise p.error("expected one value here, but found a list", (opener[1], end))
-        return then(nodes[0], end)
-
     while p.peek() == "\n":
         p.ahead.pop()
     opener = p.ahead[-1]
     if opener[0] in BRACKETS:
-        p.open(p.ahead.pop(), BRACKETS[opener[0]], single)
+        p.open_single(p.ahead.pop(), BRACKETS[opener[0]], then)
         return
     length = 2 if opener[0] == "-" else 1
     word = p.peek(length - 1)
@@ -166,4 +155,4 @@ def _script(p: Parser, then: Callable[[int, int], Operand | None]) -> None:
         raise p.unexpected(p.ahead[-length], "a number, a name or a bracket")
     end = p.ahead[-length][2]
     p.ahead.insert(len(p.ahead) - length, (")", end, end))
-    p.open(("(", opener[1], opener[1]), ")", single)
+    p.open_single(("(", opener[1], opener[1]), ")", then)

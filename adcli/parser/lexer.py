@@ -33,7 +33,7 @@ END = "the end"
 NUMBER = r"(?:[0-9]++(?:_[0-9]{3})*+(?:\.[0-9]*+)?+|\.[0-9]++)(?:[eE][-+−–]?[0-9]++)?+"
 _RAISED = "".join(SUPERSCRIPTS)
 _REST_OF_LINE = r"[^\r\n\x85\u2028\u2029]*+"
-_MODULE = rf"(?:{MODULES})\.(?:(?:numpy|scipy|special|math|nn|functional)\.)*+|std::"
+_MODULE = rf"(?:{MODULES})\.(?:(?:numpy|scipy|special|math|nn|functional)\.){{0,3}}|std::"
 _SHORT_FRACTION = r"\\[dtc]?frac(?: *+[0-9]| ++[A-Za-z])(?: *+[0-9A-Za-z])?"
 _FOREIGN_COMMENT = rf"[ \t]*+(?:%|//|import [a-z]|from [\w.]++ import ){_REST_OF_LINE}"
 """Passed over at the start of a statement only: elsewhere `%` and `//` are operators."""
@@ -45,7 +45,7 @@ _ALTERNATIVES = (
     NUMBER,
     rf"(?:\r\n?|[\n;]){_FOREIGN_COMMENT}|\r\n|\#{_REST_OF_LINE}|/\*(?s:.*?)(?:\*/|\Z)",
     r"(?:\\|\.\.\.)[ \t]*+(?:\r\n?|\n)",
-    rf"(?:{_MODULE})[A-Za-z]\w*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
+    rf"(?:{_MODULE})[A-Za-z][A-Za-z0-9_]*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
     r"\\log_|log_(?=[{(\\])",
     NAME,
     _SHORT_FRACTION,
@@ -71,6 +71,9 @@ def tokenize(text: str) -> list[Token]:
     words = pieces[1::2]
     if len(words) > limits.MAX_TOKENS:
         raise limits.too_large(limits.MAX_TOKENS, "tokens")
+    # Each of these signs will be a node, so counting them refuses a huge formula sooner.
+    if len(words) > limits.MAX_NODES and sum(map(words.count, "+-*/^")) > limits.MAX_NODES:
+        raise limits.too_large(limits.MAX_NODES, "nodes")
     offsets = accumulate(map(len, pieces))
     tokens: Iterable[Token] = zip(words, offsets, offsets, strict=False)
 

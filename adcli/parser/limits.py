@@ -7,6 +7,8 @@ from adcli.diagnostics import InputError, Span
 MAX_CHARACTERS = 40_000_000
 MAX_TOKENS = 6_500_000
 MAX_NODES = 2_500_000
+MAX_DEPTH = 1_200_000
+"""Brackets, signs and functions that are open at once."""
 MAX_DIGITS = 4_000
 """In one number. Python refuses to convert whole numbers of over 4,300 digits to or from text."""
 MAX_EXPONENT = 100_000

@@ -92,13 +92,11 @@ def _choice(p: Parser, left: Operand, token: Token) -> None:
     """Python's `a if c else b` and C's `c ? a : b`. The middle part is read as if in brackets."""
     first, start, _ = p.reduce(OR, *left)
 
-    def then(middle: list[int], end: int) -> None:
-        if middle[1:]:
-            raise p.error("expected one value here, but found a list", (token[2], end))
-        known = (middle[0], first) if token[0] == "if" else (first, middle[0])
+    def then(middle: int, _: int) -> None:
+        known = (middle, first) if token[0] == "if" else (first, middle)
         p.prefix(CHOICE, start, "where", *known)
 
-    p.open(token, "else" if token[0] == "if" else ":", then)
+    p.open_single(token, "else" if token[0] == "if" else ":", then)
 
 
 def _is_or(p: Parser, left: Operand, bar: Token) -> bool:

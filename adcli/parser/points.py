@@ -230,7 +230,7 @@ class _Reader:
         if len(tokens) == 1 and len(text) > 1 and text[0] in "\"'":
             text = self._unquoted(tokens[0])
             tokens = tokenize(text)[:-1]
-        words = [token[0] for token in tokens]
+        words = [token[0] for token in tokens[:3]]
         if words and is_number(words[-1]) and words[:-1] in ([], ["-"], ["+"]):
             return limits.number("".join(words), self.text, span)
         try:

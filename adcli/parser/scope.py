@@ -47,6 +47,7 @@ class Scope:
     def assign_list(self, name: str, nodes: list[int]) -> None:
         for table in (self.values, self.unused, self.ready):
             table.pop(name, None)
+        self.headers.pop(name, None)
         self.lists[name] = [f"{name}[{index}]" for index in range(len(nodes))]
         for item, node in zip(self.lists[name], nodes, strict=True):
             self.assign(item, node)

@@ -7,7 +7,7 @@ applied. A bracket waits on the same stack and shields what is below it. So noth
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from adcli.diagnostics import InputError, Note, Span
@@ -47,6 +47,10 @@ Finish = Callable[[int, int], int]
 """Given the node and the end of the right operand, records the operation."""
 
 
+Then = Callable[[list[int], int], Operand | None]
+"""Takes a group's nodes and its end. It gives None if another operand must follow."""
+
+
 @dataclass(slots=True)
 class Group:
     """An open bracket, or the whole statement."""
@@ -55,8 +59,7 @@ class Group:
     closer: str
     first_item: int
     """Where its items start in the parser's `items`."""
-    then: Callable[[list[int], int], Operand | None] | None = None
-    """Takes the items' nodes and the closer's end. Gives None if another operand must follow."""
+    then: Then | None = None
     takes_list: bool = True
     has_comma: bool = False
     gap: Span | None = None
@@ -127,8 +130,10 @@ class Parser:
         span = self.builder.spans[node]
         return self.builder.apply(NE, (node, self.builder.constant(0, span)), span)
 
-    def defer(self, precedence: int, start: int, finish: Finish) -> None:
-        self.pending.append((precedence, finish, NO_LEFT, start))
+    def defer(self, precedence: int, start: int, action: Finish | Group) -> None:
+        self.pending.append((precedence, action, NO_LEFT, start))
+        if len(self.pending) > limits.MAX_DEPTH:
+            raise limits.too_large(limits.MAX_DEPTH, "levels of nesting")
 
     def prefix(self, precedence: int, start: int, name: str, *left: int) -> None:
         """Leaves a primitive waiting for its last argument."""
@@ -148,15 +153,24 @@ class Parser:
         return node, start, end
 
     def open(
-        self,
-        opener: Token,
-        closer: str,
-        then: Callable[[list[int], int], Operand | None] | None = None,
-        takes_list: bool = False,
+        self, opener: Token, closer: str, then: Then | None = None, takes_list: bool = False
     ) -> None:
         group = Group(opener, closer, len(self.items), then, takes_list or then is None)
         self.groups.append(group)
-        self.pending.append((BRACKET, group, NO_LEFT, opener[1]))
+        self.defer(BRACKET, opener[1], group)
+
+    def open_single(
+        self, opener: Token, closer: str, then: Callable[[int, int], Operand | None]
+    ) -> None:
+        """Opens a group that must hold one value."""
+        self.open(opener, closer, partial(self._single, opener, then))
+
+    def _single(
+        self, opener: Token, then: Callable[[int, int], Operand | None], nodes: list[int], end: int
+    ) -> Operand | None:
+        if len(nodes) > 1:
+            raise self.error("expected one value here, but found a list", (opener[1], end))
+        return then(nodes[0], end)
 
     def note(self, message: str, span: Span) -> None:
         if len(self.notes) < _MOST_NOTES:

@@ -1,10 +1,11 @@
 """A formula as a whole: its headers, assignments and outputs."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import chain, groupby, repeat
 
-from adcli.diagnostics import InputError, Note
+from adcli.diagnostics import InputError, Note, Span
 from adcli.graph import Graph, Point
 from adcli.graph.builder import natural_order
 from adcli.parser.ambiguity import ambiguous
@@ -75,7 +76,12 @@ def _statement(p: Parser) -> list[Output]:
         p.ahead.pop()
     elif _definition(p) or _assignment(p):
         return []
-    return [(item[0], _own_name(p, item)) for item in _values(p)]
+    outputs: list[Output] = []
+    # The items of a named list all have the span of its name.
+    for span, items in groupby(_values(p), key=lambda item: item[1:]):
+        names = chain(_own_names(p, span), repeat(None))
+        outputs += ((item[0], next(names)) for item in items)
+    return outputs
 
 
 def _is_keyword(p: Parser, words: Collection[str]) -> bool:
@@ -173,15 +179,11 @@ def _bind(p: Parser, name: str, items: list[Operand]) -> None:
         p.scope.assign_list(name, [item[0] for item in items])
 
 
-def _own_name(p: Parser, item: Operand) -> str | None:
-    """The name of an output that is just a named value."""
-    node, start, end = item
-    if not p.scope.values or end - start > _LONGEST_OUTPUT_NAME:
-        return None
-    name = canonical_name(p.text[start:end])
-    if name in p.scope.lists:
-        return p.builder.labels.get(node)
-    return name if p.scope.values.get(name) == node else None
+def _own_names(p: Parser, span: Span) -> Sequence[str | None]:
+    """The names of the outputs that a piece of text gives, if it is just a named value or list."""
+    start, end = span
+    name = canonical_name(p.text[start:end]) if end - start <= _LONGEST_OUTPUT_NAME else ""
+    return p.scope.lists.get(name) or [name if name in p.scope.values else None]
 
 
 def _refuse_continuation(p: Parser, previous: Token) -> None:
@@ -208,8 +210,9 @@ def _output_names(p: Parser, outputs: list[Output]) -> list[str]:
             own[index] = name
             taken.add(name)
     taken.update(p.scope.values)
-    suffixes = {i: str(i + 1) if outputs[1:] else "" for i in range(len(outputs)) if i not in own}
+    count = len(outputs)
+    suffixes = {i: str(i + 1) if count > 1 else "" for i in range(count) if i not in own}
     stem = "y"
     while any(stem + suffix in taken for suffix in suffixes.values()):
         stem = "f" if stem == "y" else stem + "_"
-    return [own.get(index) or stem + suffixes[index] for index in range(len(outputs))]
+    return [own.get(index) or stem + suffixes[index] for index in range(count)]
