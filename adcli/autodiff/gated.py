@@ -33,6 +33,7 @@ class LinearMap:
 
 class Gated:
     __array_ufunc__ = None  # makes NumPy defer to the reflected operators
+    _selected: Any = None
 
     def __init__(self, m: Arithmetic[Any], condition: Any, value: Any) -> None:
         self.m = m
@@ -58,9 +59,12 @@ class Gated:
     __rmul__ = __mul__
     __radd__ = __add__
 
+    def selected(self) -> Any:
+        if self._selected is None:
+            self._selected = self.m.where(self.condition, self.value, 0)
+        return self._selected
+
 
 def ungated(derivative: Any) -> Any:
     """A plain value: 0 wherever the gate is shut."""
-    if isinstance(derivative, Gated):
-        return derivative.m.where(derivative.condition, derivative.value, 0)
-    return derivative
+    return derivative.selected() if isinstance(derivative, Gated) else derivative

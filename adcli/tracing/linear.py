@@ -9,7 +9,6 @@ The functions take floats, arrays and Values alike.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -163,9 +162,7 @@ class Patches(Gated):
     def __add__(self, other: Any) -> Any:
         if isinstance(other, Patches) and other.rest is None:
             return Patches(self.shape, other.key, other.part, self)
-        return super().__add__(other) if isinstance(other, Gated) else self.value + other
-
-    __radd__ = __add__
+        return super().__add__(other)
 
     def _scattered(self, read: Map) -> Any:
         patches = [self]
@@ -173,11 +170,14 @@ class Patches(Gated):
             patches.append(patches[-1].rest)
         return scatter(self.shape, [p.key for p in patches], [read(p.part) for p in patches])
 
-    @cached_property
-    def value(self) -> Any:
-        return self._scattered(ungated)
+    def selected(self) -> Any:
+        if self._selected is None:
+            self._selected = self._scattered(ungated)
+        return self._selected
 
-    @cached_property
+    value = property(selected)
+
+    @property
     def condition(self) -> Any:
         return self._scattered(lambda part: part.condition if isinstance(part, Gated) else 1) != 0
 

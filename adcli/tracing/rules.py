@@ -26,6 +26,7 @@ class ArrayOperation(NamedTuple):
 
 
 _IDENTITY = LinearMap(lambda tangent: tangent, lambda adjoint: adjoint)
+"""In place of the factor 1, which would copy an array."""
 
 
 class Traced(Arithmetic[Any]):
@@ -50,7 +51,7 @@ class Traced(Arithmetic[Any]):
             operands = [float64(x) if type(x) is float else x for x in operands]
             partial = super().partial(op, position, operands, result)
         if type(partial) is int and partial == 1:
-            partial = _IDENTITY  # multiplying by 1 would copy an array
+            partial = _IDENTITY
 
         before, after = shape_of(operands[position]), shape_of(result)
         if partial is None or before == after:
@@ -60,7 +61,9 @@ class Traced(Arithmetic[Any]):
         return linear.after_broadcasting(partial, before, after)
 
     def only_if(self, condition: Any) -> Any:
-        return Gated(self, condition, 1) if shape_of(condition) else super().only_if(condition)
+        if shape_of(condition):
+            return Gated(self, condition, _IDENTITY)
+        return super().only_if(condition)
 
     def is_nonzero(self, x: Any) -> bool:
         return bool((x != 0).all() if shape_of(x) else x != 0)
