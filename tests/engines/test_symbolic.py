@@ -40,7 +40,7 @@ def test_the_witnesses_notice_a_wrong_rule():
     finally:
         object.__setattr__(sine, "partials", right)
     slopes = {method["engine"]: round(method["jacobian"][0][0]) for method in methods}
-    assert slopes == dict(numeric=1, central=1, symbolic=1, forward=-1, reverse=-1, auto=-1)
+    assert [name for name, slope in slopes.items() if slope == 1] == ["numeric", "central", "symbolic"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from adcli.cli import cli
@@ -37,6 +39,13 @@ def spawn(*arguments, **extra):
     """As a real process."""
     command = [sys.executable, "-m", "adcli", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment(**extra))
+
+
+def require(*programs):
+    """Skip the test if one is missing, except in CI, which installs them all."""
+    for program in programs:
+        if shutil.which(program) is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 def table_cells(text):
