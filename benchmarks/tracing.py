@@ -1,14 +1,6 @@
-"""`adcli.grad` beside HIPS autograd, on a network and on a scalar loop.
+"""`adcli.grad` beside HIPS autograd, in one process, on a network and on a scalar loop."""
 
-The two take turns and each keeps its best time, so the ratio holds on a busy machine.
-Run it with `python benchmarks/tracing.py`. It fails if a target is missed.
-"""
-
-import os
-import sys
 import time
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would count as CPU time
 
 import autograd
 import autograd.misc
@@ -16,6 +8,7 @@ import autograd.numpy
 import numpy
 
 import adcli
+from benchmarks.timing import Ratio
 
 
 def network(np):
@@ -52,27 +45,21 @@ def best_times(calls, rounds):
     best = [float("inf")] * len(calls)
     for _ in range(rounds):
         for index, call in enumerate(calls):
-            start = time.process_time()
+            start = time.perf_counter()
             call()
-            best[index] = min(best[index], time.process_time() - start)
+            best[index] = min(best[index], time.perf_counter() - start)
     return best
 
 
-def compare(problem, target, rounds):
+def compare(work, problem, target, rounds):
     (ours, point), (theirs, _) = problem(numpy), problem(autograd.numpy)
     calls = [lambda: adcli.grad(ours)(point), lambda: autograd.grad(theirs)(point)]
     flat = [autograd.misc.flatten(call())[0] for call in calls]
     numpy.testing.assert_allclose(*flat, rtol=1e-9, atol=1e-14)
 
-    our_time, their_time = best_times(calls, rounds)
-    ratio = their_time / our_time
-    print(
-        f"{problem.__name__:12} adcli {our_time * 1e3:6.2f} ms   "
-        f"autograd {their_time * 1e3:6.2f} ms   {ratio:.2f}× as fast (target {target}×)"
-    )
-    return ratio >= target
+    return Ratio(work, "autograd", *best_times(calls, rounds), target)
 
 
-if __name__ == "__main__":
-    met = [compare(network, target=1, rounds=300), compare(scalar_loop, target=3, rounds=30)]
-    sys.exit(not all(met))
+def ratios():
+    yield compare("`grad` of a 784-128-10 network (in process)", network, 1.0, rounds=1000)
+    yield compare("`grad` of a scalar loop (in process)", scalar_loop, 0.33, rounds=30)

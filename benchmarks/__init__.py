@@ -1,0 +1,1 @@
+"""adcli beside its peers. Run `python -m benchmarks` after `pip install ".[peers]"`."""
