@@ -13,7 +13,21 @@ from typing import Any
 from adcli.arithmetic.base import Arithmetic
 from adcli.diagnostics import Span
 from adcli.graph import Builder, Graph, Primitive
-from adcli.graph.primitives import ADD, BOTH, DIV, EITHER, MUL, NEG, NEGATE, POW, SUB, WHERE
+from adcli.graph.primitives import (
+    ADD,
+    BOTH,
+    DIV,
+    EITHER,
+    EQ,
+    MUL,
+    NEG,
+    NEGATE,
+    PI,
+    POW,
+    SUB,
+    WHERE,
+    E,
+)
 
 _EXACTLY = Context(prec=17, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[Inexact])
 _FOLDS: dict[Primitive, Callable[..., Decimal]] = {
@@ -62,6 +76,10 @@ class Symbols(Arithmetic[Symbol]):
         """The span given to new nodes."""
         self._symbols: list[Symbol] = []
         self._recorded: dict[tuple[Primitive, tuple[int, ...]], Symbol] = {}
+        self._nonzero: set[Symbol] = set()
+        """Constants such as `pi/3`, which are not literals but are certainly defined and not 0."""
+        self._gated: set[tuple[Symbol, Symbol]] = set()
+        """Each pair is a value, and a condition without which that value is 0."""
 
     def input(self, name: str) -> Symbol:
         return self._symbol_at(self.builder.input(name))
@@ -77,7 +95,7 @@ class Symbols(Arithmetic[Symbol]):
         return self.builder.constants.get(x.node)
 
     def is_nonzero(self, x: Any) -> bool:
-        return bool(self.number(self.symbol(x)))
+        return x in self._nonzero or bool(self.number(self.symbol(x)))
 
     def native(self, op: Primitive) -> Callable[..., Symbol] | None:
         return functools.partial(self.apply, op)
@@ -91,6 +109,10 @@ class Symbols(Arithmetic[Symbol]):
         key = (op, tuple(sorted(arguments)) if op in (ADD, MUL) else arguments)
         if key not in self._recorded:
             self._recorded[key] = self._symbol_at(self.builder.apply(op, arguments, self.span))
+            if op in (E, PI, MUL, DIV, NEG) and all(map(self.is_nonzero, symbols)):
+                self._nonzero.add(self._recorded[key])
+            elif op is WHERE and self.number(symbols[2]) == 0:
+                self._gated.add((self._recorded[key], symbols[0]))
         return self._recorded[key]
 
     def annotate(self, symbol: Symbol, span: Span | None, label: str | None) -> None:
@@ -142,6 +164,8 @@ class Symbols(Arithmetic[Symbol]):
             return next(iter(self._operands_of(NEG, operands[0])), None)
         if op in (WHERE, BOTH, EITHER, NEGATE):
             return self._simplified_choice(op, operands)
+        if op is EQ and operands[0] in self._nonzero and self.number(operands[1]) == 0:
+            return operands[1]
         if op not in (ADD, SUB, MUL, DIV, POW):
             return None
 
@@ -156,6 +180,8 @@ class Symbols(Arithmetic[Symbol]):
                 return self.apply(SUB if op is ADD else ADD, a, size)
             if op is ADD and (size := self._without_minus(a)) is not None:
                 return self.apply(SUB, b, size)
+            if op is SUB and right == 1 and (lowered := self._fraction_less_one(a)):
+                return lowered
             return self.apply(MUL, 2, a) if op is ADD and a is b else None
         if op is POW:
             return None
@@ -176,6 +202,19 @@ class Symbols(Arithmetic[Symbol]):
                 return self.apply(MUL, b, a)
         return None
 
+    def _fraction_less_one(self, x: Symbol) -> Symbol | None:
+        """The power rule's new exponent: `1/3 - 1` is `-2/3`."""
+        fraction = self._operands_of(DIV, x)
+        numerator = self._folded(SUB, fraction) if fraction else None
+        return numerator and self.apply(DIV, numerator, fraction[1])
+
+    def _is_gated(self, value: Symbol, condition: Symbol) -> bool:
+        """Whether `value` is a sum of two terms that are 0 anyway unless `condition` holds."""
+        terms, gates = self._operands_of(ADD, value), self._operands_of(EITHER, condition)
+        if terms and gates and self._gated.issuperset(zip(terms, gates, strict=True)):
+            self._gated.add((value, condition))
+        return (value, condition) in self._gated
+
     def _without_minus(self, x: Symbol) -> Symbol | None:
         number = self.number(x)
         if number is not None and number < 0:
@@ -186,6 +225,8 @@ class Symbols(Arithmetic[Symbol]):
         condition = operands[0]
         known = self.number(condition)
         if op is WHERE:
+            if self.number(operands[2]) == 0 and self._is_gated(operands[1], condition):
+                return operands[1]
             return None if known is None else operands[1 if known else 2]
         if op is NEGATE:
             if known is not None:

@@ -3,7 +3,8 @@
 The result can be evaluated, printed as code, or differentiated again.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from adcli.arithmetic import evaluate
@@ -33,10 +34,16 @@ class Deriving(Symbols):
         return None if isinstance(partial, Symbol) and self.number(partial) == 0 else partial
 
 
-class Derivation:
-    """A graph's nodes and its Jacobian, as symbols on one new tape."""
+class TooLong(Exception):
+    """The derived tape has outgrown the room that it was given."""
 
-    def __init__(self, graph: Graph, wrt: Sequence[str], mode: Mode | None = None) -> None:
+
+class Derivation:
+    """A graph's nodes and its Jacobian, as symbols on one new tape of about `room` at most."""
+
+    def __init__(
+        self, graph: Graph, wrt: Sequence[str], mode: Mode | None = None, room: float = math.inf
+    ) -> None:
         self.original = graph
         self.m = m = Deriving()
         self.nodes: list[Symbol] = evaluate(graph, m, {n: m.input(n) for n in graph.inputs})
@@ -46,11 +53,18 @@ class Derivation:
 
         mode = mode or cheaper_mode(len(wrt), len(graph.outputs))
         partials = local_partials(graph, m, self.nodes, input_nodes(graph, wrt))
-        rows = assemble(graph, passes(graph, partials, wrt, mode, m.symbol(1)), wrt, mode)
+        sweeps = passes(graph, partials, wrt, mode, m.symbol(1))
+        rows = assemble(graph, self._within(room, sweeps), wrt, mode)
         zero = m.symbol(0)
         self.jacobian: list[list[Symbol]] = [
             [zero if entry is None else ungated(entry) for entry in row] for row in rows
         ]
+
+    def _within(self, room: float, sweeps: Iterator[list[Any]]) -> Iterator[list[Any]]:
+        for sweep in sweeps:
+            if len(self.m.builder.ops) > room:
+                raise TooLong
+            yield sweep
 
     def graph(self, outputs: Sequence[Symbol], names: Sequence[str]) -> Graph:
         """A graph of the chosen symbols, with the original's inputs, source and branches."""

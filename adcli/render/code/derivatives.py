@@ -1,0 +1,89 @@
+"""What the code has to compute, as one graph, derived in whichever mode makes it shorter."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from adcli.arithmetic.symbols import Symbol
+from adcli.autodiff.derived import Derivation, TooLong
+from adcli.autodiff.jacobian import Mode
+from adcli.diagnostics import InputError
+from adcli.graph import Graph
+from adcli.render.code.rewriting import STEP, Rewriter
+
+MOST_ENTRIES = 2_000_000
+MOST_NODES = 2_500_000
+MOST_VISITS = 200_000_000
+"""Sweeps times the graph's length."""
+
+_VISITS_TO_SPARE = 200_000
+"""A mode that costs no more than this is always tried."""
+_RIVAL_VISITS = 5_000_000
+"""Up to here, so is one with at most twice the sweeps of the other."""
+_FEWER = "choose fewer columns with --wrt"
+
+
+@dataclass(frozen=True)
+class Derivatives:
+    graph: Graph
+    """Its outputs are the values, then the Jacobian by rows, then any Hessians by rows."""
+    outputs: Sequence[str]
+    wrt: Sequence[str]
+    modes: Sequence[Mode]
+    """The mode of each order of derivative."""
+
+    @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Of the values, the Jacobian and any Hessians."""
+        orders = range(len(self.modes) + 1)
+        return [(len(self.outputs), *[len(self.wrt)] * order) for order in orders]
+
+
+def differentiate(graph: Graph, wrt: Sequence[str], hessian: bool = False) -> Derivatives:
+    names, count, width = graph.output_names, len(graph.outputs), len(wrt)
+    if count * width ** (1 + hessian) > MOST_ENTRIES:
+        message = f"the code would have more than {MOST_ENTRIES:,} entries to fill"
+        raise InputError(message, help=_FEWER)
+
+    def with_jacobian(derivation: Derivation) -> list[Symbol]:
+        return [*derivation.values, *(entry for row in derivation.jacobian for entry in row)]
+
+    def with_hessians(derivation: Derivation) -> list[Symbol]:
+        """Each is symmetric, so only its upper triangle is computed."""
+        rows = derivation.jacobian[count:]
+        indices = product(range(count), range(width), range(width))
+        entries = (rows[k * width + min(i, j)][max(i, j)] for k, i, j in indices)
+        return [*derivation.values, *entries]
+
+    graph = Rewriter().rewrite(_with_steps_labelled(graph))
+    modes = []
+    for results in (with_jacobian, with_hessians)[: 1 + hessian]:
+        graph, mode = _shorter(graph, wrt, results)
+        modes.append(mode)
+    return Derivatives(graph, names, wrt, modes)
+
+
+def _with_steps_labelled(graph: Graph) -> Graph:
+    varies = graph.varying(graph.inputs)
+    steps = {node: STEP for node, op in enumerate(graph.ops) if op and varies[node]}
+    return replace(graph, labels={**steps, **graph.labels})
+
+
+def _shorter(
+    graph: Graph, wrt: Sequence[str], results: Callable[[Derivation], list[Symbol]]
+) -> tuple[Graph, Mode]:
+    sweeps: dict[Mode, int] = {"reverse": len(graph.outputs), "forward": len(wrt)}
+    visits = {mode: count * len(graph) for mode, count in sweeps.items()}
+    fewest = min(visits.values())
+    affordable = min(MOST_VISITS, max(fewest, min(2 * fewest, _RIVAL_VISITS), _VISITS_TO_SPARE))
+
+    candidates = []
+    for mode in (mode for mode in visits if visits[mode] <= affordable):
+        try:
+            derivation = Derivation(graph, wrt, mode, MOST_NODES)
+        except TooLong:
+            continue
+        candidates.append((Rewriter().rewrite(derivation.graph(results(derivation), ())), mode))
+    if not candidates:
+        raise InputError("the code would be too long to write", help=_FEWER)
+    return min(candidates, key=lambda candidate: candidate[0].operation_count)
