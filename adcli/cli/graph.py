@@ -81,15 +81,13 @@ def graph(
     if path and kind:
         drawn = Picture(task, replace(look, digits=digits or _DRAWN_DIGITS), answer)
         files.write_whole(path, _drawing(drawn, kind, settings))
-    notes = answer.notes if answer else task.notes
+    picture = Picture(task, replace(look, style=PLAIN) if form == "json" else look, answer)
     if form == "json":
-        picture = Picture(task, replace(look, style=PLAIN), answer)
         output.print_json(graph_record(picture, order), digits)
     elif order or form or not path:
-        blocks = graph_blocks(Picture(task, look, answer), order)
-        output.print_report(blocks, "table", notes, task.graph)
+        output.print_report(graph_blocks(picture, order), "table", picture.notes, task.graph)
     shown = form or ("plain" if path and not order else "table")
-    return output.finish(notes, task.graph, shown, answer is None or answer.is_complete)
+    return output.finish(picture.notes, task.graph, shown, answer is None or answer.is_complete)
 
 
 def _refuse_large(task: Task, kind: str | None) -> None:

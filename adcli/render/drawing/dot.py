@@ -7,19 +7,21 @@ import html
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from adcli.render import captions
 from adcli.render.drawing.picture import Picture
-from adcli.render.messages import MOST_NOTES, located
 from adcli.render.report import MISSING
 
-INK, LINE, VALUE, ADJOINT, PARTIAL = "#1c2430", "#7b8696", "#14599f", "#c2341d", "#7240b5"
+INK, LINE, VALUE, PARTIAL = "#1c2430", "#7b8696", "#14599f", "#7240b5"
+ADJOINTS = ("#c2341d", "#0b7a5b", "#96650a", "#b52882")
+"""A colour for each output. There is no room around a circle for more."""
 FILLS = {"input": "#dcecfc", "output": "#d9f2df", "inner": "#ffffff", "operation": "#fdf0d0"}
 DIAMETER = 38
 """Of a circle, in points, if its name is short."""
 
-_MOST_ADJOINTS = 4
 _MOST_HEADING_LINES = 12
 _LINE_LENGTH = 110
-_LINE_HEIGHT = 16
+_LINE_HEIGHT = 17
+_NARROW_TEXT = 6
 _FONT = 'fontname="Helvetica"'
 
 
@@ -32,24 +34,20 @@ def role(picture: Picture, node: int) -> str:
 def diameter(picture: Picture) -> int:
     """One size for all the circles, which holds the longest of the tables' names."""
     longest = max(map(len, picture.numbering.names.values()), default=0)
-    return max(DIAMETER, 9 * longest + 8)
+    return max(DIAMETER, 10 * longest + 10)
 
 
 def adjoint_lines(picture: Picture, node: int) -> list[str]:
-    outputs = picture.graph.output_names
-    shown = range(min(len(picture.adjoints), _MOST_ADJOINTS))
-    texts = [(outputs[row], picture.adjoint_text(row, node)) for row in shown]
-    return [f"{name}: {text}" if len(outputs) > 1 else text for name, text in texts if text]
+    """A line for each output, which is empty if the node does not feed it."""
+    rows = range(min(len(picture.adjoints), len(ADJOINTS)))
+    return [picture.adjoint_text(row, node) for row in rows]
 
 
 def remarks(picture: Picture) -> list[str]:
-    """What a picture must say for itself, since it is shown far from the terminal."""
-    notes = picture.answer.notes if picture.answer else picture.task.notes
-    lines = [f"Note: {located(note, picture.graph)}." for note in notes[:MOST_NOTES]]
-    if len(notes) > MOST_NOTES:
-        lines.append(f"There are {len(notes) - MOST_NOTES:,} more notes.")
-    if len(picture.adjoints) > _MOST_ADJOINTS:
-        lines.append(f"Adjoints are shown for the first {_MOST_ADJOINTS} outputs.")
+    """What a drawing must say for itself, since it is shown far from the terminal."""
+    lines = captions.footnotes(picture.notes, picture.graph)
+    if len(picture.adjoints) > len(ADJOINTS):
+        lines.append(f"Adjoints are shown for the first {len(ADJOINTS)} outputs.")
     return lines
 
 
@@ -65,9 +63,9 @@ def annotated(
     """A node's circle is `n<node>` and its box is `op<node>`. An edge's id is its index."""
     size = diameter(picture)
     lines = [
-        f"graph [rankdir=LR, nodesep=0.22, ranksep=0.26, pad=0.25, {_FONT}, labelloc=t{title}]",
-        f'node [{_FONT}, fontsize=14, fontcolor="{INK}", color="{LINE}", penwidth=1.3]',
-        f'edge [{_FONT}, fontsize=11, fontcolor="{PARTIAL}", color="{LINE}", arrowsize=0.7]',
+        f"graph [rankdir=LR, nodesep=0.14, ranksep=0.2, pad=0.25, {_FONT}, labelloc=t{title}]",
+        f'node [{_FONT}, fontsize=15, fontcolor="{INK}", color="{LINE}", penwidth=1.3]',
+        f'edge [{_FONT}, fontsize=12, fontcolor="{PARTIAL}", color="{LINE}", arrowsize=0.7]',
     ]
     for node, name in picture.names.items():
         label = _around(name, above[node], below[node], size)
@@ -82,8 +80,10 @@ def annotated(
                 f"label=<{_escaped(operation)}>]"
             )
             lines.append(f"op{node} -> n{node} [weight=20]")
+    # Under a wide text, an edge has to leave from the side of its circle to stay clear.
+    is_crowded = any(len(text) > _NARROW_TEXT for texts in below.values() for text in texts)
     for index, edge in enumerate(picture.edges):
-        attributes = [f"id={index}"]
+        attributes = [f"id={index}", *["tailport=e"] * is_crowded]
         if text := picture.partial_text(edge):
             attributes.append(f"label=<{_escaped(text)}>")
         elif picture.answer is not None:
@@ -114,28 +114,31 @@ def _around(name: str, above: str, below: Sequence[str], size: int) -> str:
     """As many rows above as below, so that the name stays in the middle of the circle."""
     depth = max(len(below), bool(above))
     upper = [*[""] * (depth - 1), above][:depth]
-    lower = [*below, *[""] * (depth - len(below))]
+    # A dot keeps the place of an output that the node does not feed.
+    lower = [text or "·" * any(below[row:]) for row, text in enumerate(below)] or [""] * depth
     return _table(
         [
-            *((_font(text, VALUE, 12), _LINE_HEIGHT) for text in upper),
+            *((_font(text, VALUE, 13), _LINE_HEIGHT) for text in upper),
             (_escaped(name), size + 2),
-            *((_font(text, ADJOINT, 12), _LINE_HEIGHT) for text in lower),
+            *((_font(text, ADJOINTS[row], 13), _LINE_HEIGHT) for row, text in enumerate(lower)),
         ]
     )
 
 
 def _title(picture: Picture) -> str:
-    heading = _wrapped(picture.heading)
+    heading = _wrapped(captions.heading(picture.graph, picture.task.point))
     if len(heading) > _MOST_HEADING_LINES:
         heading[_MOST_HEADING_LINES - 2 : -1] = ["…"]
     rows = [(_font(line, INK, 16), 22) for line in heading]
     if picture.answer is not None:
-        outputs, letter = picture.graph.output_names, picture.numbering.letter
-        adjoint = picture.look.derivative(outputs[0] if len(outputs) == 1 else "output", letter)
-        keys = [("value", VALUE), (f"adjoint {adjoint}", ADJOINT), ("local derivative", PARTIAL)]
+        adjoints = (
+            (f"adjoint {picture.look.derivative(output, picture.numbering.letter)}", colour)
+            for output, colour in zip(picture.graph.output_names, ADJOINTS, strict=False)
+        )
+        keys = [("value", VALUE), *adjoints, ("local derivative", PARTIAL)]
         if not picture.answer.is_complete:
             keys.append((f"{MISSING} no number here", INK))
-        rows.append((_font("  ·  ", LINE, 12).join(_font(*key, 12) for key in keys), 26))
+        rows.append((_font("  ·  ", LINE, 12).join(_font(*key, 14) for key in keys), 26))
     rows += [(_font(line, INK, 11), _LINE_HEIGHT) for line in _wrapped(remarks(picture))]
     return f", label=<{_table([*rows, (' ', 12)])}>"
 

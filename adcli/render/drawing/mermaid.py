@@ -19,7 +19,8 @@ def _label(*lines: str) -> str:
 def mermaid_text(picture: Picture) -> str:
     lines = []
     for node, name in picture.names.items():
-        adjoints = [f"∂ {line}" for line in dot.adjoint_lines(picture, node)]
+        texts = zip(picture.graph.output_names, dot.adjoint_lines(picture, node), strict=False)
+        adjoints = [f"{picture.look.derivative(y, name)} = {text}" for y, text in texts if text]
         label = _label(name, picture.caption(node), *adjoints)
         lines.append(f"n{node}(({label})):::{dot.role(picture, node)}")
         if (operation := picture.operation(node)) is not None:

@@ -11,9 +11,8 @@ from adcli.diagnostics import InputError, Number
 from adcli.engines.protocol import Sweeps
 from adcli.graph.order import Event, search
 from adcli.graph.primitives import ADD, MUL, NEG
-from adcli.render.document import Line
 from adcli.render.numbering import Numbering, numbered_nodes
-from adcli.render.report import Look, opening
+from adcli.render.report import Look
 from adcli.render.steps import steps_of
 
 _SIGNS = {ADD: "+", MUL: "×", NEG: "−"}
@@ -43,6 +42,7 @@ class Picture:
         self.graph = graph = task.graph
         self.look = look
         self.answer = answer
+        self.notes = answer.notes if answer else task.notes
         self.numbering = Numbering(graph, look.style, look.numbering)
         self.names = dict(self.numbering.names)
         self.outputs: dict[int, list[str]] = {}
@@ -59,20 +59,22 @@ class Picture:
         }
         self.edges = [edge for edges in self.edges_into.values() for edge in edges]
 
-    @cached_property
-    def heading(self) -> list[str]:
-        blocks = opening(self.graph, self.task.point, self.look.style)
-        return ["".join(block.parts) for block in blocks if isinstance(block, Line)]
+    def search(self) -> Iterator[tuple[Event, int, int, Edge | None]]:
+        """Each event of the topological sort, its node, its depth, and the edge that led there.
 
-    def search(self) -> Iterator[tuple[Event, int, int]]:
-        """The topological sort, from the outputs. An input that they never use comes last."""
+        It starts from the outputs. An input that they never use comes last.
+        """
         used = {*self.outputs, *(edge.source for edge in self.edges)}
         roots = [*self.outputs, *(node for node in self.names if node not in used)]
-        return search(roots, lambda node: [edge.source for edge in self.edges_into[node]])
+        unfollowed: list[Iterator[Edge]] = []
+        for event, node, depth in search(roots, lambda n: [e.source for e in self.edges_into[n]]):
+            del unfollowed[depth:]
+            yield event, node, depth, next(unfollowed[-1]) if depth and event != "append" else None
+            unfollowed.append(iter(self.edges_into[node]))
 
     @cached_property
     def order(self) -> list[int]:
-        return [node for event, node, _ in self.search() if event == "append"]
+        return [node for event, node, *_ in self.search() if event == "append"]
 
     def own_names(self, node: int) -> list[str]:
         """What the user calls it, where that differs from the tables' name."""
@@ -95,9 +97,9 @@ class Picture:
         op = self.graph.ops[node]
         if node in self.graph.input_names:
             return None
-        if op is not None and len(self.edges_into[node]) == op.arity:
-            if op in _SIGNS or (op.arity == 1 and op.symbol is None):
-                return _SIGNS.get(op, op.name)
+        is_plain = op in _SIGNS or (op is not None and op.arity == 1 and op.symbol is None)
+        if op is not None and is_plain and len(self.edges_into[node]) == op.arity:
+            return _SIGNS.get(op, op.name)
         return self.numbering.notation.write(node, longest=_LONGEST_OPERATION)
 
     @cached_property
@@ -106,7 +108,7 @@ class Picture:
         return working if isinstance(working, Sweeps) else None
 
     def partial(self, edge: Edge) -> Number | None:
-        """The local derivative. None if the edge carries no change, as into a `relu` that is off."""
+        """The local derivative. None if no change passes, as into a `relu` that is off."""
         if self.sweeps is None or not (partials := self.sweeps.partials[edge.target]):
             return None
         value, partial = self.sweeps.values[edge.target], partials[edge.position]

@@ -38,18 +38,16 @@ def _tree(picture: Picture) -> Table:
 
 def _branches(picture: Picture) -> Iterator[tuple[str, int, Edge | None, bool]]:
     """For each row of the tree: its lines, its node, the edge above it, and whether it is new."""
-    waiting: list[list[Edge]] = []  # for each node on the path, the edges yet to be drawn
-    for event, node, depth in picture.search():
+    has_more: list[bool] = []  # for each edge on the path, whether another follows it
+    for event, node, depth, edge in picture.search():
         if event == "append":
-            waiting.pop()
             continue
-        edge = waiting[-1].pop() if depth else None
-        lines = ["│ " if edges else "  " for edges in waiting[-_DEEPEST_INDENT:]]
-        if depth:
-            lines[-1] = "├ " if waiting[-1] else "└ "
+        lines = []
+        if edge:
+            has_more[depth - 1 :] = [edge != picture.edges_into[edge.target][-1]]
+            lines = ["│ " if more else "  " for more in has_more[-_DEEPEST_INDENT:-1]]
+            lines.append("├ " if has_more[-1] else "└ ")
         yield _with_depth("".join(lines), depth), node, edge, event == "visit"
-        if event == "visit":
-            waiting.append(picture.edges_into[node][::-1])
 
 
 def _with_depth(indent: str, depth: int) -> str:
@@ -62,12 +60,13 @@ def _order_blocks(picture: Picture) -> Iterator[Block]:
     yield Line(["Depth-first search: a node is appended after its arguments"], is_title=True)
     order: list[str] = []
     rows = []
-    for event, node, depth in picture.search():
+    for event, node, depth, _ in picture.search():
         name, so_far = picture.names[node], ""
         if event == "append":
             order.append(name)
             so_far = " ".join(["…"] * (len(order) > _LAST_SORTED) + order[-_LAST_SORTED:])
-        subject = {"visit": picture.equation(node), "skip": f"{name}, seen already"}.get(event, name)
+        subject = picture.equation(node) if event == "visit" else name
+        subject += ", seen already" * (event == "skip")
         indent = _with_depth("  " * min(depth, _DEEPEST_INDENT), depth)
         rows.append([str(len(rows) + 1), f"{indent}{event} {subject}", so_far])
     yield Table(["step", "search", "order so far"], rows, keys=2)
@@ -88,10 +87,9 @@ def graph_record(picture: Picture, with_order: bool) -> records.Record:
     if with_order:
         record["search"] = [
             {"event": event, "node": names[node], "depth": depth}
-            for event, node, depth in picture.search()
+            for event, node, depth, _ in picture.search()
         ]
-    notes = answer.notes if answer else picture.task.notes
-    return record | {"notes": [records.note_record(note, picture.graph) for note in notes]}
+    return record | {"notes": [records.note_record(note, picture.graph) for note in picture.notes]}
 
 
 def _node_record(picture: Picture, node: int) -> records.Record:
