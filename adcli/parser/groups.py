@@ -13,7 +13,10 @@ _LONGEST_LOOK_BACK = 40
 
 
 def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
-    """A comma, a semicolon, a line's end or the text's end, after a value."""
+    """A comma, a semicolon, a line's end or the text's end, after a value.
+
+    The comma in `u = x*y, v = x + y` ends a statement.
+    """
     word, group = token[0], p.groups[-1]
     if word == "\n" and group.closer != END and not _ends_row(p, group):
         return left
@@ -21,6 +24,8 @@ def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
         raise _unclosed(p, group, ADVICE.get(word) if group.then else None)
     if word == ";" and group.then:
         raise p.unexpected(token, f"`,` or `{group.closer}`")
+    if word == "," and group.closer == END and p.peek(1) == "=":
+        return separator(p, left, (";", *token[1:]))
     if word == "," and group.closer == END:
         _refuse_decimal_comma(p, token)
     if word != ",":

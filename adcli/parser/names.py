@@ -37,7 +37,7 @@ PLAIN_NAME = r"[A-Za-z][A-Za-z0-9_]*+(?:\[(?:0|[1-9][0-9]*+)\])*+"
 
 _is_plain = re.compile(PLAIN_NAME).fullmatch
 _SPELLED_OUT = str.maketrans(LETTERS)
-_JOINT = re.compile(r"(?<=[^\W\d_])_(?=[^\W_])")
+_STYLING = re.compile(r"(?<=[^\W\d_])_(?=[^\W_])|^var(?=phi|theta|epsilon|rho|sigma|kappa)")
 
 
 def canonical_name(text: str) -> str:
@@ -49,7 +49,7 @@ def canonical_name(text: str) -> str:
     if _is_plain(text) or not re.fullmatch(NAME, text):
         return text
     name = re.sub(f"[{SUBSCRIPTS}]+", r"_\g<0>", text)
-    name = re.sub(rf"\\(?:{FONTS})\b|\\var|[\\{{}} ]", "", name)
+    name = re.sub(rf"\\(?:{FONTS})\b|[\\{{}} ]", "", name)
     stem, bracket, indices = normalize("NFKC", name).replace("π", "pi").partition("[")
     indices = re.sub(r"\b0+(?=[0-9])", "", indices).replace(",", "][")
     return stem.replace(",", "_") + bracket + indices
@@ -65,13 +65,13 @@ def skeleton(name: str) -> str:
 
     `theta[1]` is not like them: it is the second item, where they are usually the first.
     """
-    return _JOINT.sub("", name.translate(_SPELLED_OUT))
+    return _STYLING.sub("", name.translate(_SPELLED_OUT))
 
 
 def is_letter(name: str) -> bool:
     """Whether a name is one letter, perhaps with a subscript, as in a textbook."""
     stem = name.partition("_")[0].partition("[")[0].rstrip("0123456789")
-    return len(stem) == 1 or stem in LETTER_NAMES
+    return len(stem) == 1 or stem.removeprefix("var") in LETTER_NAMES
 
 
 def splits(word: str, is_part: Callable[[int, int], bool]) -> list[list[str]]:

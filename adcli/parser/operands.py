@@ -154,7 +154,7 @@ def restyled(p: Parser, token: Token) -> str:
         alike = [name for name in alike if name not in p.plain_words]
     if alike[1:]:
         raise ambiguous(p, token[1:], *alike[:2])
-    if alike and is_plain:
+    if alike and (is_plain or word.startswith("var")):
         p.note(f"{shortened(word)} is read as {shortened(alike[0])}", token[1:])
     return alike[0] if alike else word
 

@@ -135,6 +135,8 @@ class _Reader:
                 if stop - start > 1 and self.tokens[start + 1][0] in _ASSIGNS:
                     name, span = self._name(self.tokens[start]), self.tokens[start][1:]
                     start += 2
+                    if start < stop and self.tokens[start][0] == "\n":
+                        start += 1
                     if start == stop:
                         raise InputError(f"{shortened(name)} has no value", self.text, span)
                 else:
@@ -164,7 +166,7 @@ class _Reader:
         start = index = first
         while index <= last:
             word = self.tokens[index][0] if index < last else "\n"
-            awaits_value = index < last and index > start and self.tokens[index - 1][0] in _ASSIGNS
+            awaits_value = start + 2 == index < last and self.tokens[index - 1][0] in _ASSIGNS
             if word in _SEPARATORS and not (word == "\n" and awaits_value):
                 if start < index:
                     row.append((start, index))
@@ -197,8 +199,6 @@ class _Reader:
 
     def _array(self, first: int, last: int, depth: int) -> Iterator[tuple[str, Value]]:
         """The values in a range of tokens, each with its indices. A lone value has none."""
-        while self.tokens[first][0] == "\n":
-            first += 1
         while self.tokens[first][0] == "(" and self.partner.get(first + 1) == last - 2:
             first, last = first + 1, last - 1
         rows = []

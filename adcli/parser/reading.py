@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from adcli.diagnostics import InputError
 from adcli.graph import Graph, Point
-from adcli.parser.names import listed, nearest, shortened
+from adcli.parser.names import listed, nearest, shortened, skeleton
 from adcli.parser.points import read_values
 from adcli.parser.statements import Reading, parse_formula
 
@@ -34,10 +34,11 @@ def require_values(graph: Graph, point: Point | None, also_bound: Iterable[str] 
         return
     name = shortened(missing[0])
     spare = sorted(given.difference(graph.inputs))[:_MOST_CANDIDATES]
+    alike = {skeleton(other): other for other in spare}
     help = f"give it one, as in --at {name}=1"
     if f"{name}[0]" in given:
         help = f"{name} is an array: write its items, {name}[0] and so on"
-    elif guess := nearest(name, spare):
+    elif guess := alike.get(skeleton(name)) or nearest(name, spare):
         help = f"the formula never uses {shortened(guess)}: is that the same variable?"
     message = f"{listed(missing)} {'have' if missing[1:] else 'has'} no value"
     raise InputError(message, graph.source, graph.span(graph.inputs[missing[0]]), help)

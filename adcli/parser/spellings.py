@@ -9,7 +9,6 @@ def _synonyms(table: dict[str, str]) -> dict[str, str]:
 
 SIGNS = _synonyms(
     {
-        "+": ".+",
         "-": "− – — ‐ ‑ ‒ ― ˗",
         "*": r".* × · ⋅ ∙ • ∗ ✕ ⨯ \cdot \times \ast",
         "/": r"./ ÷ ∕ ⁄ \div",

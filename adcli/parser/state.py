@@ -173,8 +173,10 @@ class Parser:
         return then(nodes[0], end)
 
     def note(self, message: str, span: Span) -> None:
-        if len(self.notes) < _MOST_NOTES:
-            self.notes.setdefault(message, Note("reading", message, span))
+        if len(self.notes) >= _MOST_NOTES and message not in self.notes:
+            message = "more is loosely typed from here on: check the formula as it was read"
+        if message not in self.notes:
+            self.notes[message] = Note("reading", message, span)
 
     def typed(self, token: Token) -> str:
         return shortened(self.text[token[1] : token[2]].strip() or token[0])

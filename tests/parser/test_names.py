@@ -12,7 +12,7 @@ from tests.parser.checks import values
         *[(name, name) for name in ["x_1", "x1", "theta", "θ", "x[0]", "time (s)", "größe"]],
         ("x₁₂", "x_12"),
         ("x_{i,j}", "x_i_j"),
-        (r"\varphi_0", "phi_0"),
+        (r"\varphi_0", "varphi_0"),
         (r"v_{\text{max}}", "v_max"),
         (r"\mathit{a\_b}", "a_b"),
         (" W[0, 01] ", "W[0][1]"),
@@ -25,7 +25,14 @@ def test_canonical_name(typed, name):
 
 @pytest.mark.parametrize(
     ("typed", "bound"),
-    [(r"\theta", "θ"), (r"\theta", "theta"), ("θ₁", "theta1"), ("x_{1}", "x1"), ("x₁", "x_1")],
+    [
+        (r"\theta", "θ"),
+        (r"\theta", "theta"),
+        ("θ₁", "theta1"),
+        ("x_{1}", "x1"),
+        ("x₁", "x_1"),
+        (r"\varphi", "φ"),
+    ],
 )
 def test_the_formula_takes_the_points_spelling(typed, bound):
     assert list(read(f"2{typed} + {typed}", [f"{bound}=1"]).graph.inputs) == [bound]
@@ -33,6 +40,7 @@ def test_the_formula_takes_the_points_spelling(typed, bound):
 
 def test_names_that_only_look_alike_stay_apart():
     assert set(read("x1 + x_1", ["x1=1"]).graph.inputs) == {"x1", "x_1"}
+    assert set(read(r"\phi + \varphi").graph.inputs) == {"phi", "varphi"}
     assert set(read("x_{1}", ["x=[1,2]"]).graph.inputs) == {"x_1"}
 
 

@@ -28,6 +28,7 @@ REFUSALS = [
     ("x=2,5 y=3", "decimal comma"),
     ("2,5;3,5", "has 4 values, but the formula needs 2"),
     ("x= y=2", "x has no value"),
+    ("x=\n\n\ny", "x has no value"),
     ("x=y=2", "x has no value"),
     ("x=1,,y=2", "missing"),
     ("1, y=2", "named"),
