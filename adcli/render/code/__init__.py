@@ -6,7 +6,8 @@
 
 from adcli.render.code.c import CWriter
 from adcli.render.code.derivatives import differentiate
-from adcli.render.code.python import NumpyWriter, PythonWriter
+from adcli.render.code.numpy import NumpyWriter
+from adcli.render.code.python import PythonWriter
 from adcli.render.code.writer import Writer
 
 WRITERS: dict[str, type[Writer]] = {"python": PythonWriter, "numpy": NumpyWriter, "c": CWriter}

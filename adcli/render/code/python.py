@@ -1,15 +1,14 @@
-"""Python on floats, with `math`, and on arrays, with NumPy."""
+"""Python on floats, with `math`, and what it has in common with NumPy."""
 
 import keyword
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, ClassVar
 
 from adcli.graph import Primitive
 from adcli.graph.primitives import DIV, POW
 from adcli.render.code import helpers, names
 from adcli.render.code.plan import Assign, Block, If, Require
-from adcli.render.code.writer import INDENT, WIDTH, Form, Writer, call, listed
+from adcli.render.code.writer import INDENT, WIDTH, Form, Writer, listed
 from adcli.render.styles import AND, ATOM, NOT, OR, POWER
 
 _RESULTS = ("values", "rows", "hessians")
@@ -17,11 +16,11 @@ _GLOBALS = {
     *("math", "np", "abs", "enumerate", "float", "int", "max", "min", "range", "reversed", "sum"),
     *("ArithmeticError", "ValueError", "__debug__", "_each", "_or_nan", "_polygamma", "_sign"),
 }
-_OFF_BRANCH = 'raise ValueError("this point is off the branch that was traced")'
+OFF_BRANCH = 'raise ValueError("this point is off the branch that was traced")'
 
-_SAME_NAMES = "exp expm1 log1p log2 log10 sqrt cbrt hypot sin cos tan sinh cosh tanh"
-_INVERSES = "asin acos atan atan2 asinh acosh atanh"
-_SPECIAL = ("erf", "erfc", "gamma", "lgamma")
+SAME_NAMES = "exp expm1 log1p log2 log10 sqrt cbrt hypot sin cos tan sinh cosh tanh"
+INVERSES = "asin acos atan atan2 asinh acosh atanh"
+SPECIAL = ("erf", "erfc", "gamma", "lgamma")
 _NEVER_RAISE = {
     *("e", "pi", "add", "sub", "mul", "neg", "abs", "sign", "max", "min", "where"),
     *("cbrt", "hypot", "atan", "atan2", "tanh", "asinh", "erf", "erfc"),
@@ -38,7 +37,7 @@ def _csch(m: Any, x: Any) -> Any:
     return -2 * m.sign(x) * m.exp(-m.abs(x)) / m.expm1(-2 * m.abs(x))
 
 
-def _bracketed(opening: str, items: Sequence[str], closing: str, indent: str) -> list[str]:
+def bracketed(opening: str, items: Sequence[str], closing: str, indent: str) -> list[str]:
     """On one line if it fits, and else with as many items on each line as fit."""
     whole = f"{indent}{opening}{', '.join(items)}{closing}"
     if len(whole) <= WIDTH:
@@ -52,7 +51,7 @@ def _bracketed(opening: str, items: Sequence[str], closing: str, indent: str) ->
     return [*lines, indent + closing]
 
 
-class _AnyPython(Writer):
+class AnyPython(Writer):
     definitions: ClassVar = {"sech": _sech, "csch": _csch}
     identifier = staticmethod(names.identifier)
 
@@ -61,7 +60,7 @@ class _AnyPython(Writer):
         return keyword.iskeyword(word) or word in _GLOBALS
 
     def is_reserved(self, word: str) -> bool:
-        return self.is_taken_globally(word) or word in (*_RESULTS, "shape")
+        return self.is_taken_globally(word) or word in _RESULTS
 
     def form(self, op: Primitive, arguments: Sequence[int]) -> Form:
         """A whole exponent is safe with Python's `**`. Any other turns a negative base complex."""
@@ -101,12 +100,12 @@ class _AnyPython(Writer):
         yield from ("", "", *function)
 
     def signature(self) -> list[str]:
-        return _bracketed(f"def {self.name}(", self.parameters, "):", "")
+        return bracketed(f"def {self.name}(", self.parameters, "):", "")
 
 
-class PythonWriter(_AnyPython):
+class PythonWriter(AnyPython):
     calls: ClassVar = {
-        **{name: f"math.{name}(" for name in (*f"{_SAME_NAMES} {_INVERSES}".split(), *_SPECIAL)},
+        **{name: f"math.{name}(" for name in (*f"{SAME_NAMES} {INVERSES}".split(), *SPECIAL)},
         **{name: f"{name}(" for name in ("abs", "max", "min")},
         **{name: f"float(math.{name}(" for name in ("floor", "ceil")},
         **{name: f"_{name}(" for name in ("sign", "polygamma")},
@@ -154,7 +153,7 @@ class PythonWriter(_AnyPython):
                 yield f"{indent}{self.names[statement.variable]} = {value}"
             elif isinstance(statement, Require):
                 yield f"{indent}if {self._test(statement.node, not statement.outcome)}:"
-                yield indent + INDENT + _OFF_BRANCH
+                yield indent + INDENT + OFF_BRANCH
             else:
                 yield from self._if(statement, indent, "if")
 
@@ -221,82 +220,6 @@ def _flat(items: Any) -> str:
 def _list_lines(opening: str, items: list[Any], closing: str, indent: str) -> list[str]:
     """A matrix has a row on each line."""
     if not items or isinstance(items[0], str):
-        return _bracketed(opening, items, closing, indent)
+        return bracketed(opening, items, closing, indent)
     rows = (line for item in items for line in _list_lines("[", item, "],", indent + INDENT))
     return [indent + opening, *rows, indent + closing]
-
-
-class NumpyWriter(_AnyPython):
-    calls: ClassVar = {
-        **{name: f"np.{name}(" for name in f"{_SAME_NAMES} abs sign floor ceil where".split()},
-        **{name: f"np.arc{name[1:]}(" for name in _INVERSES.split()},
-        **{name: f"_each(math.{name}, " for name in _SPECIAL},
-        "polygamma": "_each(_polygamma, ",
-        "ln": "np.log(",
-        "max": "np.maximum(",
-        "min": "np.minimum(",
-        "negate": "np.logical_not(",
-    }
-    forms: ClassVar = {
-        "e": (ATOM, ["np.e"]),
-        "pi": (ATOM, ["np.pi"]),
-        "pow": (POWER, [(0, ATOM), "**", (1, ATOM)]),
-        "both": (AND, [(0, ATOM), " & ", (1, ATOM)]),
-        "either": (OR, [(0, ATOM), " | ", (1, ATOM)]),
-    }
-    infinity = "np.inf"
-    is_lazy = False
-
-    def named_nodes(self) -> Iterable[int]:
-        return ()
-
-    def usage(self) -> list[str]:
-        shapes = "The arguments broadcast together, and their shape is each result's last axes."
-        return [*super().usage(), shapes]
-
-    @cached_property
-    def _is_array(self) -> list[bool]:
-        return self.graph.varying(self.graph.inputs)
-
-    def form(self, op: Primitive, arguments: Sequence[int]) -> Form:
-        """Between constants, `/` and `**` would be Python's own, which raise or turn complex."""
-        if op in (DIV, POW) and not any(self._is_array[argument] for argument in arguments):
-            if op is POW:
-                return call("np.power(", 2)
-            if not float(self.graph.constants.get(arguments[1], 0)):
-                return call("np.divide(", 2)
-        return super().form(op, arguments)
-
-    def lines(self, comment: list[str]) -> Iterator[str]:
-        is_special = not self.used.isdisjoint((*_SPECIAL, "polygamma"))
-        definitions = [
-            *[helpers.PYTHON_POLYGAMMA] * ("polygamma" in self.used),
-            *[helpers.PYTHON_OR_NAN, helpers.NUMPY_EACH] * is_special,
-        ]
-        function = [*self.signature(), *(INDENT + line for line in self._body())]
-        if not self.used.isdisjoint(("where", "both", "either")):
-            function.insert(0, '@np.errstate(all="ignore")  # both sides of a choice are computed')
-        return self.module(comment, [*["math"] * is_special, "numpy as np"], definitions, function)
-
-    def _body(self) -> Iterator[str]:
-        yield from (f"{word} = np.asarray({word}, dtype=float)" for word in self.parameters)
-        for statement in self.plan.body.statements:
-            if isinstance(statement, Assign):
-                yield f"{self.names[statement.variable]} = {self.value(statement)}"
-            elif isinstance(statement, Require):
-                test = "not np.all" if statement.outcome else "np.any"
-                yield f"if {test}({self.expression(statement.node)}):"
-                yield INDENT + _OFF_BRANCH
-
-        shapes = [f"{word}.shape" for word in self.parameters]
-        if len(shapes) == 1:
-            yield f"shape = {shapes[0]}"
-        else:
-            yield from _bracketed("shape = np.broadcast_shapes(", shapes, ")", "")
-        for order, name in enumerate(self.returned):
-            lengths = ", ".join(map(str, self.derivatives.shapes[order]))
-            yield f"{name} = np.{'zeros' if self.is_sparse else 'empty'}(({lengths}, *shape))"
-            for index, node in self.stored(order):
-                place = ", ".join(map(str, index))
-                yield f"{name}[{place}] = {self.expression(node)}  # {self.title(index)}"
-        yield f"return {', '.join(self.returned)}"

@@ -6,11 +6,13 @@ matter is dropped here, even if it has no value somewhere.
 
 import math
 from collections.abc import Callable, Container, Mapping
+from decimal import Context, DecimalException, DivisionByZero, Inexact, InvalidOperation
 from functools import partial
 
 from adcli.arithmetic.symbols import Symbol, Symbols
 from adcli.graph import PRIMITIVES, Graph, Primitive
 from adcli.graph.primitives import (
+    ABS,
     ADD,
     BOTH,
     DIV,
@@ -22,6 +24,7 @@ from adcli.graph.primitives import (
     LN,
     LT,
     MUL,
+    NEG,
     NEGATE,
     POW,
     WHERE,
@@ -34,6 +37,8 @@ STEP = ""
 
 _DEEPEST = 12
 """How far rules follow nested choices. Unbounded, they would take quadratic time."""
+_SHORT = Context(prec=3, Emin=-6, Emax=6, traps=[Inexact, DivisionByZero, InvalidOperation])
+"""Holds the quotients that read better as one number."""
 
 
 class Rewriter(Symbols):
@@ -90,8 +95,22 @@ class Rewriter(Symbols):
     def _logarithm(self, x: Symbol) -> Symbol | None:
         return self.symbol(1) if self.builder.ops[x.node] is E else None
 
+    def _magnitude(self, x: Symbol) -> Symbol | None:
+        return self.apply(ABS, -x) if self._operands_of(NEG, x) else None
+
     def _quotient(self, a: Symbol, b: Symbol) -> Symbol | None:
-        return -(-a / b) if (self.number(a) or 0) < 0 else None
+        """`1/2` is `0.5`, and `2*x/2` is `x`."""
+        if (self.number(a) or 0) < 0:
+            return -self.apply(DIV, -a, b)
+        factor, *rest = self._operands_of(MUL, a) or [a]
+        top, bottom = self.number(factor), self.number(b)
+        if top is None or bottom is None:
+            return None
+        try:
+            ratio = self.constant(_SHORT.divide(top, bottom))
+        except DecimalException:
+            return None
+        return self.apply(MUL, ratio, *rest) if rest else ratio
 
     def _product(self, a: Symbol, b: Symbol) -> Symbol | None:
         """Literal factors move to the front, where they lose their sign and multiply out."""
@@ -99,10 +118,13 @@ class Rewriter(Symbols):
         if factor is None:
             return None
         if factor < 0:
-            return -(-a * b)
+            return -self.apply(MUL, -a, b)
+        if factor == 0 and self.builder.ops[b.node] is None:
+            return a
         inner = self._operands_of(MUL, b)
-        if inner and (folded := self._folded(MUL, [a, inner[0]])):
-            return folded * inner[1] if 0 < float(self.number(folded) or 0) < math.inf else None
+        folded = self._folded(MUL, [a, inner[0]]) if inner else None
+        if folded and 0 < float(self.number(folded) or 0) < math.inf:
+            return self.apply(MUL, folded, inner[1])
         return None
 
     def _sum(self, a: Symbol, b: Symbol) -> Symbol | None:
@@ -110,7 +132,7 @@ class Rewriter(Symbols):
         left, right = self._operands_of(WHERE, a), self._operands_of(WHERE, b)
         if not (left and right and left[0] is right[0]):
             return None
-        if 0 not in map(self.number, left[1:] + right[1:]):
+        if all(self.number(arm) != 0 for arm in left[1:] + right[1:]):
             return None
         return self.where(left[0], left[1] + right[1], left[2] + right[2])
 
@@ -153,6 +175,7 @@ class Rewriter(Symbols):
 _RULES: dict[Primitive, Callable[..., Symbol | None]] = {
     POW: Rewriter._power,
     LN: Rewriter._logarithm,
+    ABS: Rewriter._magnitude,
     DIV: Rewriter._quotient,
     MUL: Rewriter._product,
     ADD: Rewriter._sum,

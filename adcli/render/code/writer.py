@@ -5,6 +5,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cached_property
 from itertools import product
 from typing import ClassVar
 
@@ -122,18 +123,25 @@ class Writer(ABC):
 
     def title(self, index: Index) -> str:
         """`y`, `dy/dx` or `d2y/dx/dz`."""
-        output = self.identifier(self.derivatives.outputs[index[0]])
-        below = "".join(f"/d{self.identifier(self.derivatives.wrt[i])}" for i in index[1:])
+        output = self._titles[self.derivatives.outputs[index[0]]]
+        below = "".join(f"/d{self._titles[self.derivatives.wrt[i]]}" for i in index[1:])
         return ("", "d", "d2")[len(index) - 1] + output + below
 
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        """The outputs and the columns, in words that are safe in a comment."""
+        pool = Names(self.identifier, lambda word: False)
+        return pool.claim_all(dict.fromkeys([*self.derivatives.wrt, *self.derivatives.outputs]))
+
     def _choose_names(self) -> dict[int, str]:
+        """Inputs choose first, then results, then the user's other names."""
         graph, variables = self.graph, self.plan.variables
         pool = Names(self.identifier, self.is_reserved)
         names = {graph.inputs[name]: word for name, word in pool.claim_all(self.inputs).items()}
         for order in range(len(self.derivatives.shapes)):
             for index, node in self.results(order):
-                is_step = order > 0 and node in graph.labels
-                if node in variables and node not in names and not is_step:
+                is_free = node in variables and node not in names and graph.arguments[node]
+                if is_free and (order == 0 or node not in graph.labels):
                     names[node] = pool.claim(self.title(index))
         assigned = [s.variable for s in self.plan.body.walk() if isinstance(s, Assign)]
         for node in assigned:
