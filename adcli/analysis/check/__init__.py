@@ -1,0 +1,11 @@
+"""Judges someone's own derivative against the true one.
+
+`layout` and `claims` read the claim. `numbers` judges numbers at a point; `formulas` tries formulas
+at the points that `sampling` finds. `hints` then names the likely mistake.
+"""
+
+from adcli.analysis.check.entries import Entries, Finding, Report, Trial, Verdict
+from adcli.analysis.check.judge import check_claim
+from adcli.analysis.check.numbers import Tolerance
+
+__all__ = ["Entries", "Finding", "Report", "Tolerance", "Trial", "Verdict", "check_claim"]

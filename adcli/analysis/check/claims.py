@@ -1,0 +1,150 @@
+"""From the text of a claim to one number or formula for each entry."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from adcli import parser
+from adcli.analysis.check import tables
+from adcli.analysis.check.entries import Entries
+from adcli.analysis.check.layout import NUMBER, Cell, Row, split_rows
+from adcli.analysis.grafting import graft
+from adcli.analysis.task import Task
+from adcli.diagnostics import InputError
+from adcli.graph import Builder, Graph
+from adcli.parser import limits
+from adcli.parser.names import listed, nearest, shortened
+
+_NUMBER = re.compile(NUMBER)
+_NAME = re.compile(r"[^\W\d]\w*")
+_ASSIGNED = re.compile(r"([^\W\d]\w*+)\s*+=(?!=)")
+_SINGLE_PRECISION = re.compile(r"float32|\btensor\((?![^)]*float64)")
+
+
+@dataclass(frozen=True)
+class Claim:
+    texts: Sequence[str]
+    """One for each entry."""
+    formulas: Graph | None = None
+    """An output for each entry, from the function's inputs. None for plain numbers at a point."""
+    is_single_precision: bool = False
+    readings: Sequence[str] = ()
+
+
+def number_in(text: str) -> Decimal | None:
+    """The number, with its digits as they were written; None if the text is a formula."""
+    if not _NUMBER.fullmatch(text):
+        return None
+    if text[-1].isalpha():
+        return Decimal(text if "inf" in text.lower() else "nan")
+    return limits.number(text.lower().replace("d", "e"), text, (0, len(text)))
+
+
+def read_claim(text: str, task: Task, entries: Entries) -> Claim:
+    table = tables.from_json(text, entries) or tables.from_csv(text, entries)
+    rows, definitions = _without_definitions(table.rows if table else split_rows(text), task.graph)
+    texts = [cell.text for cell in _in_order(rows, entries, text)]
+    has_point = task.point is not None
+    if table and table.needs_point and not has_point:
+        raise InputError("the claim's numbers hold at a point", help="give that point with --at")
+    if has_point and all(map(_NUMBER.fullmatch, texts)):
+        return Claim(texts, is_single_precision=bool(_SINGLE_PRECISION.search(text)))
+
+    # A formula has no word for NaN, nor Fortran's exponent.
+    numbers = map(number_in, texts)
+    formulas = [
+        t if x is None else str(x) if x.is_finite() else "0/0"
+        for t, x in zip(texts, numbers, strict=True)
+    ]
+    graph, readings = _parse("; ".join([*definitions, *formulas]), task)
+    if len(graph.outputs) != len(entries):
+        raise _wrong_shape(f"{len(graph.outputs):,} entries", entries, text)
+    return Claim(texts, graph, readings=readings)
+
+
+def _without_definitions(rows: Sequence[Row], graph: Graph) -> tuple[list[Row], list[str]]:
+    """`t = …` defines a name if a later cell uses it. Otherwise it is an entry with a label."""
+    if not any(cell.is_assigned for row in rows for cell in row):
+        return list(rows), []
+    used: set[str] = set()
+    kept: list[Row] = []
+    definitions: list[str] = []
+    for row in reversed(rows):
+        cells: Row = []
+        for cell in reversed(row):
+            if cell.is_assigned and cell.label in used and cell.label not in graph.inputs:
+                definitions.append(f"{cell.label} = {cell.text}")
+            else:
+                cells.append(cell)
+            used.update(_NAME.findall(cell.text))
+        kept += [cells[::-1]] if cells else []
+    return kept[::-1], definitions[::-1]
+
+
+def _in_order(rows: Sequence[Row], entries: Entries, text: str) -> list[Cell]:
+    """The matrix may also come as one row or one column, row by row."""
+    cells = [cell for row in rows for cell in row]
+    if not cells:
+        raise _wrong_shape("no entries", entries, text)
+    if labelled := tables.in_labelled_order(cells, entries):
+        return labelled
+    lengths = {len(row) for row in rows}
+    if len(cells) == len(entries) and lengths in ({1}, {len(entries.wrt)}, {len(entries)}):
+        return cells
+    found = _shape(len(rows), len(rows[0])) if len(lengths) == 1 else "rows of unequal length"
+    is_transposed = (len(rows), lengths) == (len(entries.wrt), {len(entries.rows)})
+    raise _wrong_shape(found, entries, text, is_transposed)
+
+
+def _shape(rows: int, columns: int) -> str:
+    return f"{rows:,} row{'s' * (rows != 1)} of {columns:,}"
+
+
+def _wrong_shape(
+    found: str, entries: Entries, text: str, is_transposed: bool = False
+) -> InputError:
+    matrix = "Hessian" if entries.is_hessian else "Jacobian"
+    height, width = len(entries.rows), len(entries.wrt)
+    names = listed(map(entries.name, range(min(len(entries), 7))), most=7)
+    message = (
+        f"the claim has {found}, but the {matrix} is {height:,}×{width:,}: "
+        f"{names}{', …' * (len(entries) > 7)}"
+    )
+    hint = "put commas between entries, and a semicolon or a new line between rows"
+    if is_transposed:
+        hint = "it looks transposed: give a row for each output and a column for each input"
+    elif re.search(r"\d,\d+[;\s]+-?\d+,\d", text):
+        hint = "a decimal number has a point, not a comma: 1.5"
+    return InputError(message, help=hint)
+
+
+def _parse(text: str, task: Task) -> tuple[Graph, list[str]]:
+    """The claim's graph, with each of the formula's named values replaced by its definition."""
+    function = task.graph
+    variables = {*function.inputs, *task.wrt, *(task.point or ())}
+    assigned = set() if function.file else set(_ASSIGNED.findall(function.source))
+    try:
+        reading = parser.parse_formula(text, {*variables, *assigned, *function.labels.values()})
+    except InputError as error:
+        message = f"in the claim, {error.message}"
+        raise InputError(message, error.source, error.span, error.help) from None
+
+    claim, builder = reading.graph, Builder()
+    others = [name for name in claim.inputs if name not in variables]
+    given: dict[str, int] = {}
+    if others and not function.file:
+        wider = parser.parse_formula("\n;".join([function.source, *others]), variables).graph
+        nodes = graft(builder, replace(wider, spans=()), wider.outputs[-len(others) :])
+        given = {n: node for n, node in zip(others, nodes, strict=True) if n not in wider.inputs}
+    for name in others:
+        if name not in given:
+            guess = nearest(name, variables | assigned)
+            hint = (
+                f"did you mean {guess}?" if guess else f"its inputs are {listed(function.inputs)}"
+            )
+            message = f"the claim uses {shortened(name)}, which the function does not have"
+            raise InputError(message, text, claim.span(claim.inputs[name]), hint)
+    outputs = graft(builder, claim, claim.outputs, given)
+    graph = builder.finish(outputs, claim.output_names, source=text)
+    return graph, [note.message for note in reading.notes]

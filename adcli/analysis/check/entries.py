@@ -1,0 +1,119 @@
+"""The entries that a claim is about, their true values, and the verdicts on them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import cached_property
+from itertools import product
+from typing import Literal
+
+from adcli.analysis.hessian import find_hessian
+from adcli.analysis.hessian_notes import second_name
+from adcli.diagnostics import Note, Number, entry_name
+from adcli.engines import Problem, Settings
+from adcli.engines.auto import Auto
+from adcli.graph import Graph, Point
+
+Verdict = Literal["right", "wrong", "unchecked"]
+
+WIDE = Context(prec=40, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+"""The context for all arithmetic on claims, in which nothing overflows or raises."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    numbers: Sequence[Number]
+    """One for each entry; NaN where the derivative does not exist or was not settled."""
+    notes: Sequence[Note]
+    bits: int
+
+
+@dataclass(frozen=True)
+class Entries:
+    """The Jacobian's entries or the Hessian's, numbered row by row."""
+
+    outputs: Sequence[str]
+    wrt: Sequence[str]
+    is_hessian: bool
+
+    @cached_property
+    def rows(self) -> list[tuple[str, ...]]:
+        """Each row's output, and in a Hessian its first input."""
+        return list(product(self.outputs, *[self.wrt] * self.is_hessian))
+
+    def __len__(self) -> int:
+        return len(self.rows) * len(self.wrt)
+
+    def place(self, index: int) -> tuple[str, ...]:
+        """The entry's output, and then its inputs."""
+        row, column = divmod(index, len(self.wrt))
+        return *self.rows[row], self.wrt[column]
+
+    def name(self, index: int) -> str:
+        output, *inputs = self.place(index)
+        return second_name(output, inputs) if self.is_hessian else entry_name(output, inputs[0])
+
+    def truth(self, problem: Problem, settings: Settings) -> Truth:
+        rows: Sequence[Sequence[Number]]
+        if self.is_hessian:
+            hessian = find_hessian(problem, settings)
+            rows, notes, cost = hessian.rows, hessian.notes, hessian.first.result.cost
+        else:
+            result = Auto().differentiate(problem, settings)
+            rows, notes, cost = result.jacobian, result.notes, result.cost
+        return Truth([number for row in rows for number in row], notes, cost.bits or 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One entry at one point."""
+
+    point: Point
+    claimed: Decimal
+    true: Decimal
+    verdict: Verdict
+    slack: Decimal = Decimal(0)
+    """How far the claim may be from the number that it stands for."""
+
+
+@dataclass(slots=True)
+class Finding:
+    verdict: Verdict
+    trials: Sequence[Trial]
+    """The given point's comes first."""
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def witness(self) -> Trial | None:
+        """The first trial that bears the verdict out."""
+        return next((trial for trial in self.trials if trial.verdict == self.verdict), None)
+
+    @property
+    def agreements(self) -> int:
+        return sum(trial.verdict == "right" for trial in self.trials)
+
+
+@dataclass(frozen=True)
+class Report:
+    graph: Graph
+    point: Point | None
+    entries: Entries
+    claims: Sequence[str]
+    """Each entry's claim, as it was written."""
+    findings: Sequence[Finding]
+    is_sampled: bool
+    notes: Sequence[Note]
+    readings: Sequence[str] = ()
+    """How anything loosely typed in the claim was read."""
+
+    @cached_property
+    def counts(self) -> Mapping[Verdict, int]:
+        counts: dict[Verdict, int] = {"wrong": 0, "unchecked": 0, "right": 0}
+        for finding in self.findings:
+            counts[finding.verdict] += 1
+        return counts
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst among the entries."""
+        return next((verdict for verdict, count in self.counts.items() if count), "right")

@@ -1,0 +1,181 @@
+"""Judges numbers at a point: each to the digits that it was written with."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from flint import arb
+
+from adcli.analysis.accuracy import largest
+from adcli.analysis.check.entries import Entries, Finding, Trial, Truth
+from adcli.analysis.hessian import gradient_graph
+from adcli.analysis.hessian_limits import moved_by
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.ball import ONE, precision
+from adcli.arithmetic.enclosure import BALLS, value_of_input
+from adcli.autodiff import local_partials
+from adcli.autodiff.jacobian import assemble, cheaper_mode, input_nodes, passes
+from adcli.diagnostics import Number
+from adcli.engines import Problem, Settings
+
+_WHOLE_DIGITS = 6
+"""A number with no decimals, such as `1` or `12.`, has had its zeros dropped, as by C's %g."""
+_DOUBLE_DIGITS = 17
+_MOST_EXCUSED = Decimal("1e-6")
+"""Past this, an error is not put down to rounding, however badly the problem is conditioned."""
+_SMALLEST_DOUBLE = Decimal("5e-324")
+_ZERO = Decimal(0)
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """The user's own limits. Either one replaces all of ours."""
+
+    rtol: float | None = None
+    atol: float | None = None
+
+    def allowed(self, true: Decimal) -> Decimal | None:
+        if self.rtol is None and self.atol is None:
+            return None
+        return Decimal(repr(self.atol or 0)) + Decimal(repr(self.rtol or 0)) * abs(true)
+
+
+@dataclass(frozen=True)
+class _Format:
+    name: str
+    bits: int
+    ordinary_error: Decimal
+    """Relative. It leaves room for rounding in a long and unremarkable calculation."""
+
+
+_DOUBLE = _Format("float64", 53, Decimal("1e-12"))
+_SINGLE = _Format("float32", 24, Decimal("1e-5"))
+
+
+def half_unit(number: Decimal) -> Decimal:
+    """Half a unit in the last place that was written."""
+    return Decimal((0, (5,), int(number.as_tuple().exponent) - 1))
+
+
+def _written_error(number: Decimal, text: str) -> Decimal:
+    _, digits, exponent = number.as_tuple()
+    if not number:
+        return _ZERO
+    if (exponent == 0 and len(digits) == 1) or ".e" in f"{text.lower()}e":
+        return min(half_unit(number), Decimal((0, (5,), number.adjusted() - _WHOLE_DIGITS)))
+    return half_unit(number)
+
+
+class NumberJudge:
+    def __init__(
+        self,
+        problem: Problem,
+        entries: Entries,
+        truth: Truth,
+        settings: Settings,
+        tolerance: Tolerance,
+        is_single_precision: bool,
+    ) -> None:
+        self.problem = problem
+        self.entries = entries
+        self.truth = truth
+        self.settings = settings
+        self.tolerance = tolerance
+        self.format = _SINGLE if is_single_precision else _DOUBLE
+        self.few_ulps = Decimal(2) ** (3 - self.format.bits)
+
+    def finding(self, index: int, claimed: Decimal, text: str) -> Finding:
+        true = Decimal(self.truth.numbers[index])
+        trial = Trial(self.problem.point, claimed, true, "right")
+        if claimed == true and true.is_finite():
+            return Finding("right", [trial])
+        if not true.is_finite() or (not claimed.is_finite() and math.isinf(true)):
+            remark = "too large for float64" if true == true else "no derivative to compare with"
+            return Finding("unchecked", [replace(trial, verdict="unchecked")], [remark])
+        if not claimed.is_finite():
+            return Finding("wrong", [replace(trial, verdict="wrong")], ["the derivative exists"])
+
+        error, written = abs(claimed - true), _written_error(claimed, text)
+        digits = len(claimed.as_tuple().digits)
+        is_long = digits > _DOUBLE_DIGITS + 4  # C's %.20g pads a double, and no more
+        usual = _ZERO if is_long else self.format.ordinary_error * abs(true) + _SMALLEST_DOUBLE
+        if is_long and Decimal(float(claimed)) == claimed:
+            usual = self.format.ordinary_error * abs(true)
+        allowed = self.tolerance.allowed(true)
+        trial = replace(trial, slack=written + usual)
+        if error <= (trial.slack if allowed is None else allowed):
+            is_short = allowed is None and error > usual
+            remarks = [f"to its {digits} digit{'s' * (digits != 1)}"] if is_short else []
+            return Finding("right", [trial], remarks)
+
+        may_excuse = allowed is None or (not true and self.tolerance.atol is None)
+        if may_excuse and self._is_rounding(index, error - written, true):
+            return Finding("right", [trial], [f"within {self.format.name}'s rounding error"])
+        is_padded_zero = not claimed and int(claimed.as_tuple().exponent) < -1
+        if allowed is None and is_padded_zero and "e" not in text and error <= half_unit(claimed):
+            remark = "no significant digit: print it with an exponent"
+            return Finding("unchecked", [replace(trial, verdict="unchecked")], [remark])
+        return Finding("wrong", [replace(trial, verdict="wrong")])
+
+    def _is_rounding(self, index: int, error: Decimal, true: Decimal) -> bool:
+        """Whether the best floating-point code could be this far out."""
+        most = max(_MOST_EXCUSED, 100 * self.format.ordinary_error)
+        if error > most * max(Decimal(1), abs(true)):
+            return False
+        if not true and (error <= self._least_residue or error <= self._residues[index]):
+            return True
+        # The lesser change of the two directions, lest a jump beside the point count.
+        changes = ((abs(Decimal(side[index]) - true) for side in pair) for pair in self._nudged)
+        least = (min(x if x.is_finite() else _ZERO for x in pair) for pair in changes)
+        return any(error <= change for change in least)
+
+    @cached_property
+    def _least_residue(self) -> Decimal:
+        return 4 * self.few_ulps * min(Decimal(1), largest(self.truth.numbers) or Decimal(1))
+
+    @cached_property
+    def _residues(self) -> list[Decimal]:
+        """What rounding could leave of each entry's terms when they cancel."""
+        graph, wrt = self.problem.graph, self.problem.wrt
+        if self.entries.is_hessian:
+            graph = gradient_graph(graph, wrt)
+        mode, bits = cheaper_mode(len(wrt), len(graph.outputs)), self.format.bits
+        with precision(bits):
+            point = self.problem.point
+            inputs = {n: value_of_input(point[n], bits, self.truth.bits) for n in graph.inputs}
+            values = evaluate(graph, BALLS, inputs)
+            partials = local_partials(graph, BALLS, values, input_nodes(graph, wrt))
+            rows = assemble(graph, passes(graph, partials, wrt, mode, ONE), wrt, mode)
+        return [
+            4 * Decimal(float(x.rad())) if isinstance(x, arb) and x.is_finite() else _ZERO
+            for row in rows
+            for x in row
+        ]
+
+    @cached_property
+    def _nudged(self) -> list[list[Sequence[Number]]]:
+        """The truth a few ulps away, in pairs of opposite directions: a double is no nearer."""
+        problem, generator = self.problem, random.Random(0)
+        sizes = {
+            n: Decimal(x) * self.few_ulps for n, x in problem.floats.items() if n in problem.point
+        }
+        pairs = []
+        for alternation in (1, -1):
+            steps = {
+                name: size * alternation**k * generator.randint(60, 140) / 100
+                for k, (name, size) in enumerate(sizes.items())
+                if size.is_finite()
+            }
+            pair = []
+            for side in (-1, 1):
+                point = {
+                    n: moved_by(x, side * steps.get(n, _ZERO)) for n, x in problem.point.items()
+                }
+                pair.append(
+                    self.entries.truth(replace(problem, point=point), self.settings).numbers
+                )
+            pairs.append(pair)
+        return pairs

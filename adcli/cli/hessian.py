@@ -1,0 +1,102 @@
+"""`adcli hessian`"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from adcli.analysis.task import Task
+from adcli.cli import options, output
+from adcli.cli.inputs import read_task
+from adcli.cli.status import Status
+from adcli.engines import Settings, registry
+
+
+@click.command(cls=options.FormulaCommand)
+@options.source
+@options.output_format()
+@options.exact
+@options.digits
+@options.blank
+@options.limits
+def hessian(
+    form: str | None,
+    exact: bool | None,
+    digits: int | None,
+    blank: bool,
+    timeout: float,
+    max_bits: int,
+    **source: Any,
+) -> Status:
+    """Second derivatives, and a stationary point's kind. Without a point, as formulas.
+
+    \b
+    Examples:
+      adcli hessian "(1-x)^2 + 100*(y-x^2)^2" --at 1,1
+      adcli hessian "x^y"
+    """
+    from adcli.analysis.curvature import find_curvature
+    from adcli.analysis.hessian import exact_hessian, find_hessian
+    from adcli.render.hessian import hessian_blocks
+    from adcli.render.hessian_records import hessian_record
+
+    form = form or "table"
+    output.refuse_blank(form, blank)
+    task = read_task(**source)
+    if task.point is None and task.graph.inputs:
+        return _print_formulas(task, form, blank, timeout)
+
+    problem = task.problem()
+    settings = Settings(digits, timeout=timeout, max_bits=max_bits)
+    found = find_hessian(problem, settings, task.notes)
+    if form in ("csv", "plain"):
+        output.print_rows(_rows(task, found.matrices, form), form, digits)
+    else:
+        wants_exact = output.wants_exact(exact, form, problem.point)
+        exact_values = exact_hessian(problem, timeout) if wants_exact else None
+        curvature = find_curvature(found, settings)
+        if form == "json":
+            output.print_json(hessian_record(found, curvature, exact_values), digits)
+        else:
+            look = output.look_for(form, digits, exact=exact_values)
+            blocks = hessian_blocks(found, curvature, look)
+            output.print_report(blocks, form, found.notes, task.graph, blank)
+    return output.finish(found.notes, task.graph, form, found.is_complete)
+
+
+def _rows(task: Task, matrices: Sequence[Sequence[Sequence[Any]]], form: str) -> list[Any]:
+    """The matrices, one below another."""
+    if form == "plain":
+        return [row for matrix in matrices for row in matrix]
+    rows: list[Any] = [["output", "input", *(f"d/d{name}" for name in task.wrt)]]
+    for name, matrix in zip(task.graph.output_names, matrices, strict=True):
+        rows += ([name, first, *row] for first, row in zip(task.wrt, matrix, strict=True))
+    return rows
+
+
+def _print_formulas(task: Task, form: str, blank: bool, timeout: float) -> Status:
+    from adcli.analysis.hessian import hessian_formulas
+    from adcli.render.hessian import formula_blocks
+    from adcli.render.hessian_records import formula_record, note_record
+    from adcli.render.report import opening
+
+    graph, wrt = task.graph, task.wrt
+    formulas = hessian_formulas(graph, wrt, timeout)
+    if form == "json":
+        record: dict[str, Any] = {
+            "inputs": list(wrt),
+            "outputs": list(graph.output_names),
+            "point": None,
+        }
+        record |= {"engine": registry.DEFAULT, **formula_record(formulas, graph, wrt)}
+        output.print_json({**record, "notes": [note_record(n, graph) for n in task.notes]}, None)
+    elif form in output.MACHINE_FORMATS:
+        found = formula_record(formulas, graph, wrt)
+        rows = _rows(task, found["hessian"], form)
+        named = [[f"{name} = {formula}"] for name, formula in found["definitions"].items()]
+        output.print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
+    else:
+        look = output.look_for(form, None)
+        blocks = [*opening(graph, None, look.style), *formula_blocks(formulas, graph, wrt, look)]
+        output.print_report(blocks, form, task.notes, graph, blank)
+    return output.finish(task.notes, graph, form)
