@@ -65,8 +65,10 @@ def _conclude(audit: Audit, methods: dict[str, Method], expected: int) -> str:
         return (
             "A derivative does not exist here, so any number that a method gives for it is false."
         )
+    if "branch" in kinds:
+        return "The point is where two branches meet, so the derivative may not exist."
     if not is_complete(audit.reference, audit.reference.notes):
-        return "The true Jacobian is not known in float64 here, so believe none of its gaps."
+        return "Part of the Jacobian is beyond float64 or unsettled, so believe no method there."
 
     def digits(*names: str) -> int:
         found = (methods[name].accuracy for name in names)

@@ -15,6 +15,7 @@ from adcli.diagnostics import Note, Number, is_given
 from adcli.engines.auto import faults
 from adcli.engines.auto.kinks import Kinks
 from adcli.engines.auto.probe import Probe
+from adcli.engines.auto.verdicts import Judge
 from adcli.engines.protocol import Problem, Result, Settings, Sweeps
 from adcli.engines.sweeping import sweep_cost
 
@@ -40,7 +41,7 @@ class Auto:
         while True:
             started = time.monotonic()
             with precision(bits):
-                attempt = _Attempt(problem, settings, bits, referee, probe)
+                attempt = _Attempt(problem, settings, bits, probe)
                 now = time.monotonic()
                 # The next attempt will take longer than this one did.
                 out_of_time = now + 2 * (now - started) > deadline
@@ -53,15 +54,13 @@ class Auto:
 class _Attempt:
     """Everything that can be settled at one precision."""
 
-    def __init__(
-        self, problem: Problem, settings: Settings, bits: int, referee: Referee, probe: Probe
-    ) -> None:
+    def __init__(self, problem: Problem, settings: Settings, bits: int, probe: Probe) -> None:
         graph, wrt = problem.graph, problem.wrt
         self.problem = problem
         self.settings = settings
-        self.round = Rounder(settings.digits)
+        self.rounded = Rounder(settings.digits)
         self.mode = settings.mode or cheaper_mode(len(wrt), len(graph.outputs))
-        self.enclosure = Enclosure(graph, problem.point, bits, referee)
+        self.enclosure = Enclosure(graph, problem.point, bits, probe.referee)
         self.is_settled = True
         self.notes: list[Note] = []
         self.explained: set[tuple[int, int | None]] = set()
@@ -72,12 +71,12 @@ class _Attempt:
         partials = local_partials(graph, balls, self.balls, input_nodes(graph, wrt))
         self.kinks = None
         if balls.met_rough_spot:
-            self.kinks = Kinks(problem, self.balls, partials, referee, probe)
-            self.notes += self.kinks.branch_notes()
-        self.notes += faults.misrounded_branches(graph, self.balls)
+            self.kinks = Kinks(problem, self.balls, partials, probe)
+        self.judge = Judge(problem, probe, self.rounded)
+        self.notes += faults.branch_notes(graph, self.balls, self.kinks.rough if self.kinks else ())
 
         self.working = self._working(partials) if settings.steps else None
-        self.values = [self.round(self.balls[output]) for output in graph.outputs]
+        self.values = [self.rounded(self.balls[output]) for output in graph.outputs]
         self.jacobian = [
             self._row(index, entries) for index, entries in enumerate(self._entries(partials))
         ]
@@ -111,10 +110,11 @@ class _Attempt:
                 self.explained.add((index, None))
             return [math.nan] * len(entries)
 
-        row = [0.0 if entry is None else self.round(entry) for entry in entries]
+        row = [0.0 if entry is None else self.rounded(entry) for entry in entries]
         if self.kinks is not None:
-            for column, number, note in self.kinks.verdicts(index, entries, self.round):
-                row[column] = number
+            for column, sides in self.kinks.sides(index, entries):
+                verdict = self.judge.verdict(index, column, sides) if sides else (math.nan, None)
+                row[column], note = verdict
                 if note is not None:
                     self.notes.append(note)
                     self.explained.add((index, column))
@@ -133,7 +133,7 @@ class _Attempt:
     def _cells(self, balls: Iterable[Any]) -> list[Any]:
         cells: list[Number | None] = []
         for ball in balls:
-            cell = None if ball is None else self.round(ball)
+            cell = None if ball is None else self.rounded(ball)
             if cell != cell and ball.is_finite():
                 self.is_settled = False
             cells.append(cell)

@@ -1,7 +1,7 @@
-"""Why a number is missing: the notes `undefined`, `overflow` and `undecided`."""
+"""The notes that need no probing: `undefined`, `overflow`, `undecided` and `branch`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from adcli.arithmetic.ball import Ball
 from adcli.arithmetic.enclosure import BALLS, Enclosure, is_narrow
@@ -126,12 +126,14 @@ def _overflows(graph: Graph, balls: Sequence[Ball], node: int) -> bool:
     return math.isinf(getattr(REAL, op.name)(*map(float, operands)))
 
 
-def misrounded_branches(graph: Graph, balls: Sequence[Ball]) -> Iterator[Note]:
-    """Traced code chose its branches in float64. Say where exact numbers would choose otherwise."""
+def branch_notes(graph: Graph, balls: Sequence[Ball], rough: Container[int]) -> Iterator[Note]:
+    """Traced code holds on one branch, which it chose in float64. Say when that is in doubt."""
     for node, taken in graph.branches.items():
-        if not (balls[node] - int(taken)).is_zero():
-            message = (
-                f"rounding may have decided {graph.quote(node)}; "
-                "the numbers are for the branch that float64 takes"
-            )
-            yield Note("branch", message, graph.span(node))
+        if node in rough:
+            doubt = f"the point is on the boundary of {graph.quote(node)}"
+        elif not (balls[node] - int(taken)).is_zero():
+            doubt = f"rounding decided {graph.quote(node)}"
+        else:
+            continue
+        message = f"{doubt}; the numbers are those of the branch taken, and the other may differ"
+        yield Note("branch", message, graph.span(node))
