@@ -35,7 +35,8 @@ _RAISED = "".join(SUPERSCRIPTS)
 _REST_OF_LINE = r"[^\r\n\x85\u2028\u2029]*+"
 _MODULE = rf"(?:{MODULES})\.(?:(?:numpy|scipy|special|math|nn|functional)\.){{0,3}}|std::"
 _SHORT_FRACTION = r"\\[dtc]?frac(?: *+[0-9]| ++[A-Za-z])(?: *+[0-9A-Za-z])?"
-_FOREIGN_COMMENT = rf"[ \t]*+(?:%|//|import [a-z]|from [\w.]++ import ){_REST_OF_LINE}"
+_IMPORT = r"(?:from [\w.]++ )?import (?:\*|[\w., ]++)(?![^\r\n;#])"
+_FOREIGN_COMMENT = rf"[ \t]*+(?:(?:%|//){_REST_OF_LINE}|{_IMPORT})"
 """Passed over at the start of a statement only: elsewhere `%` and `//` are operators."""
 _ALTERNATIVES = (
     # The commonest tokens come first, for speed.

@@ -164,7 +164,7 @@ def _hidden_call(p: Parser, token: Token) -> list[Token]:
     word, start, end = token
     stem, bracket, _ = word.partition("[")
     function = function_named(stem)
-    if bracket and function and stem not in p.scope and not is_letter(stem):
+    if bracket and function and stem not in p.scope and stem != "gamma":
         typed = p.text[start:end]
         inside = start + typed.find("[")
         if typed.startswith(stem + "["):

@@ -68,7 +68,7 @@ def parse_formula(text: str, bound: Collection[str] = ()) -> Reading:
 
 def _statement(p: Parser) -> list[Output]:
     """Reads one statement, and gives its outputs."""
-    while _is_keyword(p, TYPE_WORDS) and is_name(p.peek(1)):
+    while _is_keyword(p, TYPE_WORDS) and (p.peek(1) in TYPE_WORDS or p.peek(2) == "="):
         p.ahead.pop()
     if _is_keyword(p, ["def"]) and _header(p, 2, ":"):
         return []
@@ -81,13 +81,17 @@ def _statement(p: Parser) -> list[Output]:
     for span, items in groupby(_values(p), key=lambda item: item[1:]):
         names = chain(_own_names(p, span), repeat(None))
         outputs += ((item[0], next(names)) for item in items)
+    if p.typed(p.ahead[-1]) == ",":
+        help = "name values before they are used, and give the point with --at"
+        raise p.error("an assignment cannot be an item of a list", p.ahead[-3][1:], help)
     return outputs
 
 
 def _is_keyword(p: Parser, words: Collection[str]) -> bool:
-    following = p.peek(1)
-    is_followed = starts_operand(following) or (following == "-" and p.peek() == "return")
-    return p.peek() in words and p.peek() not in p.scope and is_followed
+    word = p.peek()
+    if word not in words or word in p.scope:
+        return False
+    return starts_operand(p.peek(1)) or (word, p.peek(1)) == ("return", "-")
 
 
 def _values(p: Parser) -> list[Operand]:

@@ -63,6 +63,11 @@ def test_a_bound_function_name_before_a_bracket():
         parse_formula("exp + exp(x)", ["exp"])
 
 
+@pytest.mark.parametrize("word", ["var", "import", "lambda"])
+def test_a_keyword_out_of_its_place_is_not_dropped(word):
+    assert set(parse_formula(f"{word} x*2").graph.inputs) == {word, "x"}
+
+
 def test_a_column_headed_by_a_number_changes_no_number():
     assert values(parse_formula("2*3", ["2", "*"]).graph) == [6]
 
