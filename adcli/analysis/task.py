@@ -8,6 +8,7 @@ from adcli.diagnostics import InputError, Note
 from adcli.engines import Problem
 from adcli.engines.protocol import nearest_double
 from adcli.graph import Graph, Point
+from adcli.parser.names import skeleton
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,13 @@ def _task(
 
 
 def columns_for(asked: Sequence[str], graph: Graph, known: Sequence[str]) -> list[str]:
-    """The names of `--wrt`, with an array's name standing for all its elements."""
+    """The names of `--wrt`, as the point spells them. An array's stands for all its elements."""
     elements: dict[str, list[str]] = {}
     for name in known:
         elements.setdefault(name.partition("[")[0], []).append(name)
+    restyled = {skeleton(name): name for name in known}
+    same = {*known, *elements}
+    asked = [name if name in same else restyled.get(skeleton(name), name) for name in asked]
     computed = {*graph.labels.values(), *graph.output_names} - {*graph.inputs, *known}
     for name in asked:
         if name in computed:

@@ -48,6 +48,10 @@ def test_an_unused_name_gets_a_zero_column_and_a_note():
     assert "never uses q" in found["notes"][0]["message"]
 
 
+def test_wrt_meets_another_spelling_of_the_name():
+    assert answer("grad", "theta^2", "--at", "theta=3", "--wrt", "θ")["jacobian"] == [[6]]
+
+
 def test_files_as_windows_saves_them(tmp_path):
     (tmp_path / "f.txt").write_bytes("\ufeff# model\r\n\r\nθ*x\r\n".encode())
     (tmp_path / "at.txt").write_bytes("\ufeffθ = 2\r\nx = 5\r\n".encode())
