@@ -1,6 +1,6 @@
 """Formulas from Python: what the command line gives, as data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from adcli.analysis.answer import solve
@@ -50,7 +50,26 @@ class Formula:
         comparison = compare(task.problem(), Settings(delta=delta), task.notes)
         return records.rounded(records.comparison_record(comparison), None)
 
+    def vectorized(
+        self, at: At | None = None, *, wrt: str | Iterable[str] | None = None
+    ) -> Callable[[Any], dict[str, Any]]:
+        """What `--points` does, as a function of NumPy arrays. It can be pickled.
+
+        `at` fixes some variables. The function takes a mapping with an array for each of the
+        others, and returns one with an array for each output, each `dy/dx`, and `note`. Every
+        number has ten right digits, or else its note is not empty.
+        """
+        from adcli.stream.arrays import Vectorized
+
+        return Vectorized(self.text, _texts(at or {}), _names(wrt))
+
     def _task(self, at: At, wrt: str | Iterable[str] | None) -> Task:
-        texts = [at] if isinstance(at, str) else [f"{name}={value}" for name, value in at.items()]
-        names = wrt if wrt is None or isinstance(wrt, str) else ",".join(wrt)
-        return formula_task(self.text, texts, names)
+        return formula_task(self.text, _texts(at), _names(wrt))
+
+
+def _texts(at: At) -> list[str]:
+    return [at] if isinstance(at, str) else [f"{name}={value}" for name, value in at.items()]
+
+
+def _names(wrt: str | Iterable[str] | None) -> str | None:
+    return wrt if wrt is None or isinstance(wrt, str) else ",".join(wrt)

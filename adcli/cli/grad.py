@@ -1,5 +1,7 @@
 """`adcli grad`"""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,9 +9,10 @@ import click
 from adcli.analysis.answer import Answer, solve
 from adcli.analysis.task import Task
 from adcli.cli import options, output
+from adcli.cli.destination import redirected
 from adcli.cli.inputs import read_task
 from adcli.cli.status import Status
-from adcli.diagnostics import EngineError, Note
+from adcli.diagnostics import EngineError, InputError, Note
 from adcli.engines import Settings
 from adcli.render import records
 
@@ -18,10 +21,27 @@ if TYPE_CHECKING:
     from adcli.render.numbering import Scheme
 
 
+_STREAM_FORMATS = ("tsv", "jsonl")
+
+
 @click.command(cls=options.FormulaCommand)
 @options.source
+@click.option(
+    "--points",
+    type=click.Path(allow_dash=True, readable=False),
+    metavar="FILE",
+    help="Answer each row of CSV, TSV, bare numbers or JSON Lines; - is standard input.",
+)
+@click.option("--encoding", metavar="NAME", help="The encoding of --points. [default: utf-8]")
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    help="Write to a file, which is replaced only once it is whole.",
+)
 @options.engine
-@options.output_format()
+@options.output_format(*options.FORMATS, *_STREAM_FORMATS)
 @click.option(
     "--steps/--no-steps", default=None, help="Show the working. [default: if it fits two screens]"
 )
@@ -32,6 +52,9 @@ if TYPE_CHECKING:
 @options.blank
 @options.limits
 def grad(
+    points: str | None,
+    encoding: str | None,
+    path: str | None,
     engine: str,
     form: str | None,
     steps: bool | None,
@@ -51,27 +74,59 @@ def grad(
       adcli grad "x1*x2+ln(x1)" --at x1=e,x2=1
       adcli grad "x*y; sin(x)" --at 2,5 --engine forward
       adcli grad "x^x"
+      seq -2 2 | adcli grad "-x^2" --points -
     """
-    form = form or "table"
-    output.refuse_blank(form, blank)
-    task = read_task(**source)
+    settings = Settings(digits, False, delta, timeout, max_bits)
+    with redirected(path, [points, *_files_named(**source)]):
+        if points is None:
+            if encoding or form in _STREAM_FORMATS:
+                option = "--encoding" if encoding else f"--format {form}"
+                raise InputError(f"{option} needs --points")
+            output.refuse_blank(form or "table", blank)
+            task = read_task(**source)
+            return _one_point(
+                task, engine, form or "table", settings, steps, exact, numbering, blank
+            )
+        if steps or exact or blank:
+            option = "--steps" if steps else "--exact" if exact else "--blank"
+            raise InputError(f"{option} is for one point", help="leave it out, or use --at alone")
+        from adcli.cli.points import stream_points
+
+        return stream_points(points, encoding or "utf-8", engine, form, settings, **source)
+
+
+def _files_named(
+    file: str | None, function: str | None, at: Sequence[str], **_: Any
+) -> list[str | None]:
+    return [file, function and function.rpartition(":")[0], *(x[1:] for x in at if x[:1] == "@")]
+
+
+def _one_point(
+    task: Task,
+    engine: str,
+    form: str,
+    settings: Settings,
+    steps: bool | None,
+    exact: bool | None,
+    numbering: "Scheme",
+    blank: bool,
+) -> Status:
     if task.point is None and task.graph.inputs:
-        return _print_formulas(task, engine, form, blank, timeout)
+        return _print_formulas(task, engine, form, blank, settings.timeout)
 
     problem = task.problem()
     if steps is None and form not in output.MACHINE_FORMATS:
         from adcli.render.steps import fits_a_screen
 
         steps = fits_a_screen(problem, engine)
-    settings = Settings(digits, bool(steps), delta, timeout, max_bits)
-    answer = solve(problem, engine, settings, task.notes)
+    answer = solve(problem, engine, replace(settings, steps=bool(steps)), task.notes)
 
     exact_values = None
     if output.wants_exact(exact, form, problem.point):
         from adcli.analysis.exact import exact_values as find_exact
 
-        exact_values = find_exact(problem, answer.result.cost.mode or "reverse", timeout)
-    _print_answer(answer, form, digits, numbering, exact_values, blank)
+        exact_values = find_exact(problem, answer.result.cost.mode or "reverse", settings.timeout)
+    _print_answer(answer, form, settings.digits, numbering, exact_values, blank)
     return output.finish(answer.notes, problem.graph, form, answer.is_complete)
 
 

@@ -1,0 +1,83 @@
+"""The slow path: one row at a time, by an engine."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from adcli.analysis.answer import is_complete
+from adcli.analysis.audit import Audit
+from adcli.arithmetic import evaluate
+from adcli.arithmetic.real import REAL
+from adcli.diagnostics import EngineError, Note, Number, is_given
+from adcli.engines import Problem, Result, Settings, registry
+from adcli.graph import Graph
+from adcli.stream.columns import Remark
+
+Row = tuple[Sequence[Number], Remark | None]
+
+_MOST_NOTES = 3
+
+
+class RowSolver:
+    def __init__(self, engine: str, settings: Settings) -> None:
+        self.name = engine
+        self.settings = settings
+        self.engine = registry.find(engine)
+        self.is_auto = engine == registry.DEFAULT
+        self._formulas: dict[Graph, Graph | EngineError] = {}
+
+    @property
+    def expected_error(self) -> float:
+        """A named engine's number that is as near as this to the truth deserves no note."""
+        return 10.0 ** -max(self.settings.digits or 12, self.engine.expected_digits) / 2
+
+    def solve(self, problem: Problem, nearly: Sequence[float] | None = None) -> Row:
+        """`nearly` is within half of `expected_error` of the truth. It may save an audit."""
+        try:
+            result = self._differentiate(problem)
+        except EngineError as failure:
+            gaps = [math.nan] * (len(problem.graph.outputs) * (1 + len(problem.wrt)))
+            return gaps, _remark([Note("undecided", f"{self.name} gave up: {failure}")], False)
+        numbers = [*result.values, *(entry for row in result.jacobian for entry in row)]
+        notes = list(result.notes)
+        if not self.is_auto and (nearly is None or not self._agree(numbers, nearly)):
+            notes += Audit(problem, self.settings).notes_on(self.name, self.engine, result)
+        is_whole = is_complete(result, notes) and all(map(is_given, numbers))
+        if not is_whole and not notes:
+            notes.append(Note("undecided", f"{self.name} gives no finite number"))
+        return numbers, _remark(notes, is_whole) if notes else None
+
+    def _agree(self, numbers: Sequence[Number], nearly: Sequence[float]) -> bool:
+        tolerance = self.expected_error / 2
+        pairs = zip(numbers, nearly, strict=True)
+        return all(math.isclose(got, near, rel_tol=tolerance) for got, near in pairs)
+
+    def _differentiate(self, problem: Problem) -> Result:
+        """SymPy takes most of a second to start, so its formulas serve for every row."""
+        if self.name != "symbolic":
+            return self.engine.differentiate(problem, self.settings)
+        if problem.graph not in self._formulas:
+            try:
+                first = self.engine.differentiate(problem, replace(self.settings, steps=True))
+                assert isinstance(first.working, Graph)
+                self._formulas[problem.graph] = first.working
+            except EngineError as failure:
+                self._formulas[problem.graph] = failure
+        formulas = self._formulas[problem.graph]
+        if isinstance(formulas, EngineError):
+            raise formulas.with_traceback(None)
+        nodes = evaluate(formulas, REAL, problem.floats)
+        entries = (nodes[output] for output in formulas.outputs)
+        values = problem.outputs_at(problem.floats)
+        rows = [[next(entries) for _ in problem.wrt] for _ in values]
+        gaps = [math.nan] * len(problem.wrt)
+        return Result(
+            values, [gaps if y != y else row for y, row in zip(values, rows, strict=True)]
+        )
+
+
+def _remark(notes: Sequence[Note], is_whole: bool) -> Remark:
+    parts = [f"{note.kind}: {note.message}" for note in notes[:_MOST_NOTES]]
+    if len(notes) > _MOST_NOTES:
+        parts.append(f"and {len(notes) - _MOST_NOTES:,} more")
+    return Remark(" / ".join(parts), is_whole)
