@@ -35,10 +35,18 @@ def test_nothing_is_unused_repeated_or_trivial(lang):
         assert not re.search(r"[*/] 1\.0\b(?!\d)|(?<![\w.])1\.0 \*|[-+] 0\.0\b|\*\*1\b(?!\.)", text)
 
 
+def test_trivial_operations_disappear():
+    assert "y = x + 1.0\n" in source("python", "0*x + 2*x^1/2 + x^0*1 + 0")
+
+
 def test_a_choice_becomes_one_if():
     text = source("python", "where(x < 0, 0, where(x < 1, sqrt(x), y*ln(x)))")
     tests = re.findall(r"^ *((?:if|elif|else).*)", text, re.MULTILINE)
     assert tests == ["if x < 0.0:", "elif x < 1.0:", "else:"]
+
+
+def test_a_long_maximum_has_no_blocks():
+    assert not re.search(r"^ *if ", source("python", "max(ln(a), ln(b), c^2, d, g)"), re.MULTILINE)
 
 
 def test_constant_exponents_need_no_guard():
@@ -72,6 +80,10 @@ def test_a_literal_past_float64_is_reported():
     assert "cannot hold 1e400" in done.stdout
     assert "cannot hold 1e400" in done.stderr
     assert load(done.stdout)(1) == ([math.inf], [[math.inf]])
+
+
+def test_literals_whose_product_is_past_even_a_decimals_usual_range():
+    assert "cannot hold 1e1100000" in source("c", "1e100000*" * 11 + "x")
 
 
 def test_python_computes_in_floats_whatever_it_is_given():
@@ -133,7 +145,7 @@ def test_length_is_linear_even_when_branches_share_work():
         step = "x = where(x > 1, ln(x), x) + where(x > 2, ln(x)^2, 1); "
         return len(source("python", step * depth + "x").splitlines())
 
-    assert lines(120) - lines(80) == lines(80) - lines(40)
+    assert lines(90) - lines(60) == lines(60) - lines(30)
 
 
 def test_the_manual_has_the_current_sizes():

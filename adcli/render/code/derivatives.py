@@ -12,14 +12,11 @@ from adcli.graph import Graph
 from adcli.render.code.rewriting import STEP, Rewriter
 
 MOST_ENTRIES = 2_000_000
-MOST_NODES = 2_500_000
-MOST_VISITS = 200_000_000
+MOST_NODES = 1_000_000
+MOST_VISITS = 50_000_000
 """Sweeps times the graph's length."""
 
-_VISITS_TO_SPARE = 200_000
-"""A mode that costs no more than this is always tried."""
-_RIVAL_VISITS = 5_000_000
-"""Up to here, so is one with at most twice the sweeps of the other."""
+_VISITS_TO_SPARE = 100_000
 _FEWER = "choose fewer columns with --wrt"
 
 
@@ -44,6 +41,8 @@ def differentiate(graph: Graph, wrt: Sequence[str], hessian: bool = False) -> De
     if count * width ** (1 + hessian) > MOST_ENTRIES:
         message = f"the code would have more than {MOST_ENTRIES:,} entries to fill"
         raise InputError(message, help=_FEWER)
+    if len(graph) > MOST_NODES:
+        raise InputError(f"the code would have more than {MOST_NODES:,} operations")
 
     def with_jacobian(derivation: Derivation) -> list[Symbol]:
         return [*derivation.values, *(entry for row in derivation.jacobian for entry in row)]
@@ -69,16 +68,21 @@ def _with_steps_labelled(graph: Graph) -> Graph:
     return replace(graph, labels={**steps, **graph.labels})
 
 
+def _modes_to_try(graph: Graph, wrt: Sequence[str]) -> list[Mode]:
+    """Both on a small graph. A reverse sweep skips what it does not reach, so it wins near ties."""
+    forward, reverse = len(wrt) * len(graph), len(graph.outputs) * len(graph)
+    if max(forward, reverse) <= _VISITS_TO_SPARE:
+        return ["reverse", "forward"]
+    if min(forward, reverse) > MOST_VISITS:
+        return []
+    return ["reverse" if reverse <= 1.5 * forward else "forward"]
+
+
 def _shorter(
     graph: Graph, wrt: Sequence[str], results: Callable[[Derivation], list[Symbol]]
 ) -> tuple[Graph, Mode]:
-    sweeps: dict[Mode, int] = {"reverse": len(graph.outputs), "forward": len(wrt)}
-    visits = {mode: count * len(graph) for mode, count in sweeps.items()}
-    fewest = min(visits.values())
-    affordable = min(MOST_VISITS, max(fewest, min(2 * fewest, _RIVAL_VISITS), _VISITS_TO_SPARE))
-
     candidates = []
-    for mode in (mode for mode in visits if visits[mode] <= affordable):
+    for mode in _modes_to_try(graph, wrt):
         try:
             derivation = Derivation(graph, wrt, mode, MOST_NODES)
         except TooLong:

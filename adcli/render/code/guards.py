@@ -55,7 +55,16 @@ def find_guards(graph: Graph) -> tuple[dict[int, Guard], set[int]]:
                 guards[argument] = tuple(test for test in common if test in use)
             if is_needed:
                 _add(needed_under.setdefault(argument, set()), use)
+    _unguard_joined_tests(graph, guards)
     return guards, speculative
+
+
+def _unguard_joined_tests(graph: Graph, guards: dict[int, Guard]) -> None:
+    """A test cannot raise. In `p and q`, q needs no `if` of its own unless its operands do."""
+    joins = (node for node, op in enumerate(graph.ops) if op in (BOTH, EITHER))
+    for node in sorted({tested(graph, graph.arguments[join][1], True)[0] for join in joins}):
+        if not any(guards.get(argument) for argument in graph.arguments[node]):
+            guards[node] = ()
 
 
 def _add(guards: set[Guard], guard: Guard) -> None:

@@ -68,7 +68,8 @@ class Rewriter(Symbols):
                 symbols[node] = getattr(self, op.name)(*operands)
                 self.annotate(symbols[node], None, graph.labels.get(node))
 
-        outputs = [self._as_number(symbols[output]) for output in graph.outputs]
+        numbers = {node: self._as_number(symbols[node]) for node in dict.fromkeys(graph.outputs)}
+        outputs = [numbers[node] for node in graph.outputs]
         branches = {
             symbols[node]: taken
             for node, taken in graph.branches.items()
@@ -90,6 +91,8 @@ class Rewriter(Symbols):
         return simpler
 
     def _power(self, base: Symbol, exponent: Symbol) -> Symbol | None:
+        if self.number(exponent) == 0 and self.builder.ops[base.node] is None:
+            return self.symbol(1)
         return self.apply(EXP, exponent) if self.builder.ops[base.node] is E else None
 
     def _logarithm(self, x: Symbol) -> Symbol | None:
@@ -146,11 +149,22 @@ class Rewriter(Symbols):
             if inner and inner[0] is condition:
                 arms = (inner[1], b) if position == 1 else (a, inner[2])
                 return self.where(condition, *arms)
-        # The sweeps join nested tests with `and`. Nested again, they match the formula's own.
-        tests = self._operands_of(BOTH, condition)
-        if tests and self.number(b) == 0 and condition.node not in self.builder.labels:
-            return self.where(tests[0], self.where(tests[1], a, b), b)
+        if self.number(b) == 0 and self._joins_nested_tests(condition):
+            outer, within = self._operands_of(BOTH, condition)
+            return self.where(outer, self.where(within, a, b), b)
         return None
+
+    def _joins_nested_tests(self, condition: Symbol) -> bool:
+        """The sweeps join the formula's nested tests with `and`. Apart, they match its own."""
+        labels = self.builder.labels
+        tests = [condition]
+        for test in tests:
+            if len(tests) > 2 * _DEEPEST:
+                return False
+            if test.node not in labels:
+                tests += self._operands_of(BOTH, test) or self._operands_of(NEGATE, test)
+        is_joined = self._operands_of(BOTH, condition) and condition.node not in labels
+        return bool(is_joined) and any(test.node in labels for test in tests)
 
     def _opposite(self, a: Symbol, b: Symbol, of: Primitive) -> Symbol | None:
         """The two partials of `max` test `a >= b` and `a < b`, which is one test."""

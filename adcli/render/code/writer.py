@@ -105,7 +105,7 @@ class Writer(ABC):
 
     def notes(self) -> list[Note]:
         constants = self.graph.constants.values()
-        lost = (abs(x) for x in constants if x and abs(float(x)) in (0, math.inf))
+        lost = (x.copy_abs() for x in constants if x and abs(float(x)) in (0, math.inf))
         return [
             Note("overflow", f"float64 cannot hold {spell(x)}, so the code has {float(x)} for it")
             for x in list(dict.fromkeys(lost))[:_MOST_NOTES]
