@@ -77,7 +77,7 @@ def _rows(task: Task, matrices: Sequence[Sequence[Sequence[Any]]], form: str) ->
 def _print_formulas(task: Task, form: str, blank: bool, timeout: float) -> Status:
     from adcli.analysis.hessian import hessian_formulas
     from adcli.render.hessian import formula_blocks
-    from adcli.render.hessian_records import formula_record, note_record
+    from adcli.render.hessian_records import formula_matrices, formula_record, note_record
     from adcli.render.report import opening
 
     graph, wrt = task.graph, task.wrt
@@ -91,9 +91,9 @@ def _print_formulas(task: Task, form: str, blank: bool, timeout: float) -> Statu
         record |= {"engine": registry.DEFAULT, **formula_record(formulas, graph, wrt)}
         output.print_json({**record, "notes": [note_record(n, graph) for n in task.notes]}, None)
     elif form in output.MACHINE_FORMATS:
-        found = formula_record(formulas, graph, wrt)
-        rows = _rows(task, found["hessian"], form)
-        named = [[f"{name} = {formula}"] for name, formula in found["definitions"].items()]
+        definitions, matrices = formula_matrices(formulas, graph, wrt)
+        rows = _rows(task, matrices, form)
+        named = [[f"{name} = {formula}"] for name, formula in definitions]
         output.print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
     else:
         look = output.look_for(form, None)

@@ -66,7 +66,7 @@ def _listing(hessian: Hessian, output: int, look: Look) -> Iterator[Block]:
     problem, matrix = hessian.first.problem, hessian.matrices[output]
     name, wrt = problem.graph.output_names[output], problem.wrt
     filled = sum(len(row) - row.count(0.0) for row in matrix)
-    yield Line([f"It is {len(wrt):,} by {len(wrt):,}, and {filled:,} of its entries are not 0."])
+    yield Line([f"It is {len(wrt):,} by {len(wrt):,}. Entries other than 0: {filled:,}."])
     places = (
         (i, j)
         for i, row in enumerate(matrix)

@@ -49,6 +49,15 @@ def formula_record(formulas: Graph, graph: Graph, wrt: Sequence[str]) -> Record:
     return {"definitions": dict(named), "jacobian": rows[:outputs], "hessian": hessian}
 
 
+def formula_matrices(
+    formulas: Graph, graph: Graph, wrt: Sequence[str]
+) -> tuple[list[tuple[str, str]], list[Any]]:
+    """The Hessians alone, after the definitions that they need."""
+    height = len(graph.outputs) * len(wrt)
+    named, entries = statements(replace(formulas, outputs=formulas.outputs[height:]), PLAIN)
+    return named, _split(_split(entries, height), len(graph.outputs))
+
+
 def _split(items: Sequence[Any], parts: int) -> list[Any]:
-    size = len(items) // parts
+    size = len(items) // max(parts, 1)
     return [items[part * size : (part + 1) * size] for part in range(parts)]

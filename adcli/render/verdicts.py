@@ -152,7 +152,7 @@ def _entry_record(report: Report, index: int, finding: Finding) -> Record:
     record |= {
         "claim": report.claims[index],
         "verdict": finding.verdict,
-        "value": trial and given(trial.claimed),
+        "claimed": trial and given(float(trial.claimed)),
         "derivative": trial and given(trial.true),
     }
     if report.is_sampled:
@@ -160,7 +160,7 @@ def _entry_record(report: Report, index: int, finding: Finding) -> Record:
         if finding.verdict == "wrong" and trial is not None:
             record["counterexample"] = _point_record(trial.point)
         elif report.point is None:
-            record["value"] = record["derivative"] = None
+            record["claimed"] = record["derivative"] = None
     return record | {"remarks": finding.remarks}
 
 
@@ -171,12 +171,12 @@ def check_rows(report: Report, form: str) -> list[list[Any]]:
         return [list(verdicts[start : start + width]) for start in range(0, len(verdicts), width)]
     inputs = ["input", "second_input"][: 1 + report.entries.is_hessian]
     rows: list[list[Any]] = [
-        ["output", *inputs, "verdict", "value", "derivative", "counterexample", "remarks"]
+        ["output", *inputs, "verdict", "claimed", "derivative", "counterexample", "remarks"]
     ]
     for index, finding in enumerate(report.findings):
         record = _entry_record(report, index, finding)
         values = record.get("counterexample", {}).items()
         point = ",".join(f"{name}={spell(x, None)}" for name, x in values if x is not None)
-        cells = [finding.verdict, record["value"], record["derivative"], point]
+        cells = [finding.verdict, record["claimed"], record["derivative"], point]
         rows.append([*report.entries.place(index), *cells, "; ".join(finding.remarks)])
     return rows

@@ -1,6 +1,7 @@
 """From the text of a claim to one number or formula for each entry."""
 
 import re
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -17,9 +18,11 @@ from adcli.parser import limits
 from adcli.parser.names import listed, nearest, shortened
 
 _NUMBER = re.compile(NUMBER)
+_FENCE = re.compile(r"^```.*", re.MULTILINE)
 _NAME = re.compile(r"[^\W\d]\w*")
 _ASSIGNED = re.compile(r"([^\W\d]\w*+)\s*+=(?!=)")
 _SINGLE_PRECISION = re.compile(r"float32|\btensor\((?![^)]*float64)")
+_SINGLE_DIGITS = 7
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,16 @@ def number_in(text: str) -> Decimal | None:
 
 
 def read_claim(text: str, task: Task, entries: Entries) -> Claim:
+    text = _FENCE.sub("", text)
     table = tables.from_json(text, entries) or tables.from_csv(text, entries)
-    rows, definitions = _without_definitions(table.rows if table else split_rows(text), task.graph)
+    rows = table.rows if table else split_rows(text)
+    rows, definitions = _without_definitions(rows, task.graph, len(entries))
     texts = [cell.text for cell in _in_order(rows, entries, text)]
     has_point = task.point is not None
     if table and table.needs_point and not has_point:
         raise InputError("the claim's numbers hold at a point", help="give that point with --at")
     if has_point and all(map(_NUMBER.fullmatch, texts)):
-        return Claim(texts, is_single_precision=bool(_SINGLE_PRECISION.search(text)))
+        return Claim(texts, is_single_precision=_is_single_precision(text, texts))
 
     # A formula has no word for NaN, nor Fortran's exponent.
     numbers = map(number_in, texts)
@@ -63,21 +68,45 @@ def read_claim(text: str, task: Task, entries: Entries) -> Claim:
     return Claim(texts, graph, readings=readings)
 
 
-def _without_definitions(rows: Sequence[Row], graph: Graph) -> tuple[list[Row], list[str]]:
-    """`t = …` defines a name if a later cell uses it. Otherwise it is an entry with a label."""
-    if not any(cell.is_assigned for row in rows for cell in row):
-        return list(rows), []
+def _is_single_precision(text: str, numbers: Sequence[str]) -> bool:
+    """Printed arrays may not name their type. Then the sign is a float32's shortest spelling."""
+    if _SINGLE_PRECISION.search(text):
+        return True
+    if not text.lstrip().startswith("[") or "," in text:
+        return False
+    long = [x for x in map(number_in, numbers) if x and len(x.as_tuple().digits) > _SINGLE_DIGITS]
+    return bool(long) and all(map(_is_shortest_single, long))
+
+
+def _is_shortest_single(number: Decimal) -> bool:
+    if not 1e-37 < abs(number) < 1e38:
+        return False
+    single = _single(number)
+    spellings = (Decimal(f"{single:.{digits}g}") for digits in range(_SINGLE_DIGITS, 10))
+    return next(spelling for spelling in spellings if _single(spelling) == single) == number
+
+
+def _single(number: Decimal) -> float:
+    return float(struct.unpack("f", struct.pack("f", number))[0])
+
+
+def _without_definitions(
+    rows: Sequence[Row], graph: Graph, count: int
+) -> tuple[list[Row], list[str]]:
+    """`t = …` is an entry with a label, unless a later cell uses it or no entry is wanting."""
+    is_whole = sum(not cell.is_assigned for row in rows for cell in row) == count
     used: set[str] = set()
     kept: list[Row] = []
     definitions: list[str] = []
     for row in reversed(rows):
         cells: Row = []
         for cell in reversed(row):
-            if cell.is_assigned and cell.label in used and cell.label not in graph.inputs:
+            is_name = cell.is_assigned and cell.label not in graph.inputs
+            if is_name and (is_whole or cell.label in used):
                 definitions.append(f"{cell.label} = {cell.text}")
             else:
                 cells.append(cell)
-            used.update(_NAME.findall(cell.text))
+            used.update(() if is_whole else _NAME.findall(cell.text))
         kept += [cells[::-1]] if cells else []
     return kept[::-1], definitions[::-1]
 

@@ -104,13 +104,14 @@ class FormulaJudge:
         for index, (name, value, number) in enumerate(rows):
             claimed, true = Decimal(value), Decimal(number)
             slack = abs(true).scaleb(-AGREEING_DIGITS)
+            is_literal = self.claim.outputs[index] in self.claim.constants
             allowed = self.tolerance.allowed(true)
             verdict: Verdict = "wrong"
             if not (true.is_finite() and claimed.is_finite()):
                 verdict = "wrong" if true.is_finite() and name in undefined else "unchecked"
             elif abs(claimed - true) <= max(slack, allowed or slack):
                 verdict = "right"
-            elif not (claimed and true) and abs(claimed - true) < _UNDERFLOW:
+            elif not (is_literal or (claimed and true)) and abs(claimed - true) < _UNDERFLOW:
                 verdict = "unchecked"  # what was reported as 0 may be merely this small
             elif blurred is not None and allowed is None:
                 with precision(bits):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from adcli.analysis.accuracy import correct_digits, relative_error
+from adcli.analysis.accuracy import DOUBLE_DIGITS, correct_digits, relative_error
 from adcli.analysis.check.entries import Entries, Finding, Trial
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.real import REAL
@@ -42,12 +42,15 @@ def add_hints(findings: Sequence[Finding], entries: Entries, graph: Graph, is_tr
             finding.remarks.append("transposed: give a row for each output")
             continue
         others = (other for other in hinted if _is_truth_of(finding, findings[other]))
+        if _is_truth_of(finding, finding):  # too near to tell one mistake from another
+            finding.remarks += _near_miss(finding, trials)
+            continue
         hints = [f"swapped: it is right for {entries.name(other)}" for other in others][:1]
         if not hints:
             hints += _factor(trials)
             if not (entries.is_hessian or len(graph) > _MOST_NODES):
                 # Traced code has another graph at each point, and this is the first one's.
-                used = trials[: 1 if is_traced else _TRIALS_USED]
+                used = finding.trials[:1] if is_traced else trials
                 hints += _chain_rule_slip(graph, entries, index, used)
         finding.remarks += hints or _near_miss(finding, trials)
 
@@ -104,10 +107,14 @@ def _chain_rule_slip(
     """Tries each edge of the graph with its inner derivative taken as 1, and as 0."""
     row, column = divmod(index, len(entries.wrt))
     source = graph.inputs.get(entries.wrt[column])
-    if source is None or trials[0].slack > abs(trials[0].claimed) / 100:
+    wrong = [trial for trial in trials if trial.verdict == "wrong"]
+    if source is None or not wrong or wrong[0].slack > abs(wrong[0].claimed) / 100:
         return []
+    trials = [*wrong[:_TRIALS_USED], *trials[:_TRIALS_USED]]
     found = [list(_slips(graph, graph.outputs[row], source, trial)) for trial in trials]
-    common = (slip for slip in sorted(found[0]) if all(slip in others for others in found))
+    # An inner derivative is named at its innermost, and a term at its outermost.
+    ranked = sorted(found[0], key=lambda slip: (slip[0], -slip[1] if slip[0] else slip[1]))
+    common = (slip for slip in ranked if all(slip in others for others in found))
     for is_term, node, argument in common:
         inner, outer = graph.quote(argument), graph.quote(node)
         if is_term:
@@ -145,4 +152,4 @@ def _near_miss(finding: Finding, trials: Sequence[Trial]) -> list[str]:
     digits = min(correct_digits(relative_error(t.claimed, t.true)) for t in trials)
     if digits in _FLOAT32_DIGITS and not trials[1:]:
         return [f"{digits} digits agree; for float32 or finite differences, give --rtol"]
-    return [f"only {digits} digits agree"] if 2 <= digits < 16 else []
+    return [f"only {digits} digits agree"] if 2 <= digits < DOUBLE_DIGITS else []

@@ -15,7 +15,7 @@ _NUMBERS = re.compile(rf"{NUMBER}(?:\s++{NUMBER})*+")
 _LABEL = re.compile(
     r"([^\W\d][\w∂²^/.\[\] ]{0,99}?|∂[\w∂²^/\[\] ]{1,99}?)(?:\([\w, ]*\))? *(:|=(?!=))"
 )
-_MARK = re.compile(r"[\[\](){},;\t\n]")
+_MARK = re.compile(r"[\[\](){}\t\n]|(?<!\\)[,;]")
 _CONTINUED = re.compile(r"(?<=[-+*/^=])[ \t]*+\n\s*+|\n[ \t]*+(?=[*/^]|[-+] |\+[^\d.])")
 _WRAPPING = re.compile(
     r"""\#.*+ | ["']
@@ -24,10 +24,13 @@ _WRAPPING = re.compile(
     | ,?\s*+\b(?:grad_fn=<\w+>|shape=\([\d,\ ]*\))
     | \b(?:(?:np|jnp|numpy|torch|tf|sympy|sp)\.)?
       (?:(?:Device|as)?[aA]rray|[tT]ensor|[mM]atrix|float(?:32|64))(?=\()
+    | ^\ *lambda\ [\w,\ ]+:
     | ^\ *\[[0-9]+\](?=\ +[-+.\dNI])""",
     re.VERBOSE | re.MULTILINE,
 )
 """Comments, quotes, and what NumPy, JAX, PyTorch, TensorFlow, SymPy and R print around numbers."""
+_RUN_ON = re.compile(rf"([=:] *{NUMBER}) +(?=[^\W\d][\w/.\[\]]*+ *(?::|=(?!=)))")
+"""The space in `dx=3 dy=2`."""
 _DEEPEST = 8
 
 
@@ -48,7 +51,8 @@ def split_rows(text: str) -> list[Row]:
         hint = "print it whole, as with print(array.tolist())"
         raise InputError("the claim was printed with some entries left out", help=hint)
     text = _WRAPPING.sub("", text.replace("\r", "").replace("−", "-"))
-    return [row for row in _rows(_CONTINUED.sub(" ", text), 0) if row]
+    text = _RUN_ON.sub(r"\1,", _CONTINUED.sub(" ", text))
+    return [row for row in _rows(text, 0) if row]
 
 
 def _rows(text: str, depth: int) -> Iterator[Row]:

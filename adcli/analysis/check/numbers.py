@@ -22,7 +22,7 @@ from adcli.diagnostics import Number
 from adcli.engines import Problem, Settings
 
 _WHOLE_DIGITS = 6
-"""A number with no decimals, such as `1` or `12.`, has had its zeros dropped, as by C's %g."""
+"""A number such as `1`, `2e-9` or `12.` has had its zeros dropped, as by C's %g."""
 _DOUBLE_DIGITS = 17
 _MOST_EXCUSED = Decimal("1e-6")
 """Past this, an error is not put down to rounding, however badly the problem is conditioned."""
@@ -61,12 +61,18 @@ def half_unit(number: Decimal) -> Decimal:
 
 
 def _written_error(number: Decimal, text: str) -> Decimal:
-    _, digits, exponent = number.as_tuple()
     if not number:
         return _ZERO
-    if (exponent == 0 and len(digits) == 1) or ".e" in f"{text.lower()}e":
+    is_lone_digit = len(number.as_tuple().digits) == 1 and "." not in text
+    if is_lone_digit or ".e" in f"{text.lower()}e":
         return min(half_unit(number), Decimal((0, (5,), number.adjusted() - _WHOLE_DIGITS)))
     return half_unit(number)
+
+
+def _may_be_a_double(number: Decimal) -> bool:
+    """More digits than a double has may be just its exact value, as C's %.25g prints it."""
+    is_short = len(number.as_tuple().digits) <= _DOUBLE_DIGITS
+    return is_short or abs(Decimal(float(number)) - number) <= half_unit(number)
 
 
 class NumberJudge:
@@ -99,19 +105,23 @@ class NumberJudge:
             return Finding("wrong", [replace(trial, verdict="wrong")], ["the derivative exists"])
 
         error, written = abs(claimed - true), _written_error(claimed, text)
-        digits = len(claimed.as_tuple().digits)
-        is_long = digits > _DOUBLE_DIGITS + 4  # C's %.20g pads a double, and no more
-        usual = _ZERO if is_long else self.format.ordinary_error * abs(true) + _SMALLEST_DOUBLE
-        if is_long and Decimal(float(claimed)) == claimed:
-            usual = self.format.ordinary_error * abs(true)
+        is_float = _may_be_a_double(claimed)
+        usual = self.format.ordinary_error * abs(true) + _SMALLEST_DOUBLE if is_float else _ZERO
         allowed = self.tolerance.allowed(true)
         trial = replace(trial, slack=written + usual)
         if error <= (trial.slack if allowed is None else allowed):
-            is_short = allowed is None and error > usual
-            remarks = [f"to its {digits} digit{'s' * (digits != 1)}"] if is_short else []
-            return Finding("right", [trial], remarks)
+            if (
+                allowed is not None
+                or error <= _DOUBLE.ordinary_error * abs(true) + _SMALLEST_DOUBLE
+            ):
+                return Finding("right", [trial])
+            digits = len(claimed.as_tuple().digits)
+            extent = f"its {digits} digit{'s' * (digits != 1)}"
+            if error > written:
+                extent = f"{self.format.name}'s accuracy"
+            return Finding("right", [trial], [f"to {extent}"])
 
-        may_excuse = allowed is None or (not true and self.tolerance.atol is None)
+        may_excuse = is_float and (allowed is None or (not true and self.tolerance.atol is None))
         if may_excuse and self._is_rounding(index, error - written, true):
             return Finding("right", [trial], [f"within {self.format.name}'s rounding error"])
         is_padded_zero = not claimed and int(claimed.as_tuple().exponent) < -1

@@ -1,10 +1,11 @@
 """The points at which formulas are tried: seeded, of many sizes, and on both sides of each kink."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from adcli.analysis.check.steering import Floats, Side, has_arrived, sides_taken, steer
+from adcli.analysis.check.steering import Floats, Side, is_alike, sides_taken, steer
 from adcli.analysis.task import Task
 from adcli.diagnostics import InputError, Span
 from adcli.engines import Problem
@@ -19,7 +20,7 @@ _TRIES_AT_A_SIDE = 3
 _DIGITS = (3, 5, 8, 12, 17)
 
 Sample = dict[str, Decimal]
-_Place = tuple[bool, Span | int, bool]
+_Place = tuple[bool, tuple[Span | None, int], bool]
 """A side of a switch, told apart across traces: whether in the claim, where, and which side."""
 
 
@@ -30,7 +31,9 @@ class Sampler:
         self.names = list(dict.fromkeys([*(task.point or ()), *task.graph.inputs, *task.wrt]))
         self.generator = random.Random(_SEED)
         self._visited: set[_Place] = set()
+        self._reached: set[_Place] = set()
         self._crossings: dict[_Place, list[tuple[Graph, Side, Floats]]] = {}
+        """For each side of a switch, some points to steer there from."""
 
     def problems(self) -> Iterator[Problem | None]:
         """None stands for a try that found no point, so that the caller may watch the clock."""
@@ -44,13 +47,15 @@ class Sampler:
             yield found
 
         for _ in range(_MOST_CROSSINGS):
-            places = (
-                p for p, starts in self._crossings.items() if starts and p not in self._visited
-            )
-            if (place := next(places, None)) is None:
+            due = [p for p, starts in self._crossings.items() if starts and p not in self._reached]
+            if not due:
                 return
+            place = min(due, key=self._visited.__contains__)
             graph, side, start = self._crossings[place].pop()
-            yield self._steered(graph, start, () if graph is self.claim else graph.outputs, side)
+            found = self._steered(graph, start, () if graph is self.claim else graph.outputs, side)
+            if found is not None:
+                self._reached.add(place)
+            yield found
 
     def _draw(self, index: int) -> Floats:
         """All positive, then all negative, and then signs at random, in turn."""
@@ -65,9 +70,13 @@ class Sampler:
         self, graph: Graph, start: Floats, outputs: Sequence[int], side: Side | None
     ) -> Problem | None:
         point = steer(graph, start, outputs, side, self.generator)
-        for digits in _DIGITS if point is not None else ():
-            sample = _tidy(point or {}, digits)
-            if has_arrived(graph, _floats(sample), outputs, side):
+        if point is None:
+            return None
+        samples = (_tidy(point, digits) for digits in _DIGITS)
+        other = self.task.graph if graph is self.claim else self.claim
+        for sample in samples:
+            floats = _floats(sample)
+            if is_alike(graph, point, floats, outputs) and is_alike(other, point, floats, ()):
                 return self._problem(sample)
         return None
 
@@ -83,14 +92,18 @@ class Sampler:
         return Problem(graph, sample, task.wrt)
 
     def visit(self, graph: Graph, point: Floats) -> None:
-        """Remembers which side of each switch a point is on, and that the other is still due."""
+        """Remembers the switches that a point meets, so that each is tried from both sides."""
         for is_claim, walked in ((False, graph), (True, self.claim)):
+            passes: Counter[Span | None] = Counter()  # a loop meets one place many times
             for side in sides_taken(walked, point):
-                where = walked.span(side.node) or side.node
+                span = walked.span(side.node)
+                passes[span] += 1
+                where = span, passes[span]
                 self._visited.add((is_claim, where, side.is_above))
-                starts = self._crossings.setdefault((is_claim, where, not side.is_above), [])
-                if len(starts) < _TRIES_AT_A_SIDE:
-                    starts.append((walked, Side(side.node, not side.is_above), point))
+                for is_above in (False, True):
+                    starts = self._crossings.setdefault((is_claim, where, is_above), [])
+                    if len(starts) < _TRIES_AT_A_SIDE:
+                        starts.append((walked, Side(side.node, is_above), point))
 
 
 def _floats(sample: Sample) -> Floats:

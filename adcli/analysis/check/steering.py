@@ -16,6 +16,8 @@ Floats = dict[str, float]
 
 _MOST_STEPS = 60
 _SHRINKAGE = 0.7
+_BESIDE = 1e-6
+"""So near a switch that a misplaced threshold, or a narrow branch beyond it, shows."""
 _EDGES = (-1.0, 0.0, 1.0)
 """Every primitive's domain ends at one of these."""
 _SWITCH_AT_ZERO = ("abs", "relu", "sign", "acot", "atan2")
@@ -65,10 +67,11 @@ def _outside_domain(graph: Graph, values: Sequence[float], outputs: Sequence[int
     return found
 
 
-def has_arrived(graph: Graph, point: Floats, outputs: Sequence[int], side: Side | None) -> bool:
-    if side is not None and side not in sides_taken(graph, point):
+def is_alike(graph: Graph, point: Floats, other: Floats, outputs: Sequence[int]) -> bool:
+    """Whether the other point is in the outputs' domain, and on the same side of every switch."""
+    if _outside_domain(graph, evaluate(graph, REAL, other), outputs):
         return False
-    return not _outside_domain(graph, evaluate(graph, REAL, point), outputs)
+    return set(sides_taken(graph, point)) == set(sides_taken(graph, other))
 
 
 def steer(
@@ -78,26 +81,29 @@ def steer(
     side: Side | None,
     generator: random.Random,
 ) -> Floats | None:
-    """A point from `start` at which the outputs are defined, and which is on the given side.
+    """A point from `start` at which the outputs are defined, and which is just on the given side.
 
-    Each step aims a random depth past the boundary. The depth shrinks, so that a narrow domain is
-    hit in the end, and not stepped over for ever.
+    Each step aims a random depth into a domain. The depth shrinks, so that a narrow domain is hit
+    in the end, and not stepped over for ever.
     """
-    point = dict(start)
+    point, found = dict(start), None
     for attempt in range(_MOST_STEPS):
         values = evaluate(graph, REAL, point)
         depth = generator.uniform(0.05, 1) * _SHRINKAGE**attempt
         outside = _outside_domain(graph, values, outputs)
         goals = [goal for node in outside for goal in _into_domain(graph, values, node, depth)]
-        if side is not None and not outside:
+        if not outside:
+            if side is None:
+                return point
             weights = _margin(graph, side.node)
             margin = sum(weight * values[node] for node, weight in weights.items())
-            if margin > 0 if side.is_above else margin < 0:
-                return point
-            beyond = depth * (abs(margin) or 1)
-            goals = [(weights, (beyond if side.is_above else -beyond) - margin)]
-        if not goals:
-            return None if outside else point
+            size = max(1.0, *(abs(values[node]) for node in weights))
+            aim = _BESIDE * size * (1 if side.is_above else -1)
+            if margin * aim > 0:
+                found = dict(point)
+                if abs(margin) < 2 * abs(aim):
+                    break
+            goals = [(weights, aim - margin)]
 
         partials = local_partials(graph, REAL, values, graph.inputs.values())
         moves: Floats = {}
@@ -107,8 +113,8 @@ def steer(
                 moves |= step
         point |= {name: point[name] + move for name, move in moves.items()}
         if not moves or not all(map(math.isfinite, point.values())):
-            return None
-    return None
+            break
+    return found
 
 
 def _into_domain(

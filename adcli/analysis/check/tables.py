@@ -14,6 +14,9 @@ from adcli.diagnostics import InputError
 from adcli.parser.names import listed
 
 _JACOBIAN_KEYS = ("jacobian", "gradient", "grad", "jac")
+_NUMERATOR = re.compile(r"^[d∂]\^?([2²]?)\w*/")
+_RECORD_KEY = re.compile(r'"(?:jacobian|hessian)" *:')
+_HEADINGS = re.compile(r"[\w∂²/.\[\] ]+")
 _MOST_TITLE_LINES = 10
 _MOST_LABELLED = 100_000
 
@@ -50,14 +53,17 @@ def in_labelled_order(cells: Sequence[Cell], entries: Entries) -> list[Cell] | N
     if not all(cell.label for cell in cells) or len(entries) > _MOST_LABELLED:
         return None
     places = list(map(entries.place, range(len(entries))))
-    known = _positions(places, is_only_output=len(entries.outputs) == 1)
-    placed = {known.get(_plain(str(cell.label))): cell for cell in cells}
+    is_only_output = len(entries.outputs) == 1
+    known = _positions(places, is_only_output)
+    labels = [str(cell.label) for cell in cells]
+    if is_only_output:  # it makes no difference what the claim calls it
+        labels = [_NUMERATOR.sub(r"d\1/", label) for label in labels]
+    placed = {known.get(_plain(label)): cell for label, cell in zip(labels, cells, strict=True)}
     if len(cells) == len(entries) == len(placed) and None not in placed:
         return [placed[index] for index in range(len(entries))]
-    if any(label in known for label in (_plain(str(cell.label)) for cell in cells)):
-        missing = [entries.name(index) for index in range(len(entries)) if index not in placed]
-        if missing:
-            raise InputError(f"the claim names its entries, but has none for {listed(missing)}")
+    missing = [entries.name(index) for index in range(len(entries)) if index not in placed]
+    if missing and (len(missing) < len(entries) or any("/" in label for label in labels)):
+        raise InputError(f"the claim names its entries, but has none for {listed(missing)}")
     return None
 
 
@@ -70,11 +76,13 @@ class Table:
 
 def from_json(text: str, entries: Entries) -> Table | None:
     """A JSON object such as adcli prints. Its numbers stay text, and so keep their digits."""
-    if not text.lstrip().startswith("{"):
-        return None
     try:
         record = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if _RECORD_KEY.search(text):
+            raise InputError(f"the claim is not valid JSON: {error}") from None
+        return None
+    if not isinstance(record, dict):
         return None
     keys = ("hessian",) if entries.is_hessian else _JACOBIAN_KEYS
     key = next((key for key in keys if key in record), None)
@@ -111,12 +119,15 @@ def from_csv(text: str, entries: Entries) -> Table | None:
     one_line = list(map(entries.place, range(len(entries)))) if len(entries) <= 1000 else []
     layouts = [_positions(one_line, len(entries.outputs) == 1)]
     layouts.append(_positions([(entries.outputs[0], name) for name in entries.wrt], True))
-    for start, delimiter in product(range(min(len(lines) - 1, _MOST_TITLE_LINES)), ",\t;"):
+    for start, delimiter in product(range(min(len(lines) - 1, _MOST_TITLE_LINES)), ",\t; "):
+        if delimiter == " " and not _HEADINGS.fullmatch(lines[start]):
+            continue
         header = _fields(lines[start : start + 1], delimiter)[0]
         for known, width in zip(layouts, (len(entries), len(entries.wrt)), strict=True):
             # With both `x` and `dy/dx`, the first is the point and the second is the claim.
             by_length = sorted(range(len(header)), key=lambda column: len(header[column]))
-            columns = {known.get(_plain(header[column])): column for column in by_length}
+            labels = [_plain(heading) for heading in header]
+            columns = {known.get(labels[c], known.get(labels[c].lower())): c for c in by_length}
             picked = [columns[index] for index in range(width) if index in columns]
             body = _fields(lines[start + 1 :], delimiter) if len(picked) == width else []
             is_formulas = all(header[column] in entries.wrt for column in picked) and (
@@ -129,7 +140,9 @@ def from_csv(text: str, entries: Entries) -> Table | None:
 
 def _fields(lines: Sequence[str], delimiter: str) -> list[list[str]]:
     try:
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = csv.reader(
+            (line.strip(" ") for line in lines), delimiter=delimiter, skipinitialspace=True
+        )
         return [[field.strip().removeprefix("'") for field in row] for row in rows]
     except csv.Error:  # a field past the module's limit: a long formula, and no header
         return [[]]

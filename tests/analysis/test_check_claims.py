@@ -1,0 +1,120 @@
+"""How a claim is read."""
+
+import numpy as np
+import pytest
+
+from tests.support.running import answer, invoke
+
+
+def piped(claim, *arguments):
+    return invoke("check", *arguments, "--claim", "-", "--format", "plain", stdin=claim)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "1.368 2.718",
+        "1.368\n2.718\n",
+        "\ufeff1.368,2.718\r\n\r\n",
+        "```\n1.368\t2.718\n```",
+        "# gradient\n0.1368D+01 0.2718D+01",
+        "Gradient: 1.368, e",
+        "dy=2.718 dx=1.368",
+        "∂g/∂y = 2.718\n∂g/∂x = 1.368",
+        '{"y": 2.718, "x": 1.368}',
+        '{"gradient": [1.368, 2.718]}',
+        "y,x\n2.718,1.368",
+        "Results\nD/DY;D/DX\n2.718;1.368\n;\n",
+        "d/dx d/dy\n1.368 2.718",
+        "x,y,f,df/dx,df/dy,note\n2.718,1,3.718,1.368,2.718,\n",
+        "[1] 1.367879 2.718282",
+        "[np.float64(1.3678794411714423), np.float64(2.718281828459045)]",
+        "[1.3678795 2.7182817]",
+        "Array([1.3678795, 2.7182817], dtype=float32)",
+        "(Array(1.3678795, dtype=float32, weak_type=True), Array(2.7182817, dtype=float32))",
+        "tensor([1.3679, 2.7183], device='cuda:0', grad_fn=<AddBackward0>)",
+        "tf.Tensor([1.3678795 2.7182817], shape=(2,), dtype=float32)",
+        "y + 1/x, x",
+        "grad = [y +\n  1/x,\n  x]",
+        "t = x + 1/y\ndx = y*t/x + 0*t - 1/x + 1/x; dy = x",
+        "lambda x, y: (y + 1/x, x)",
+        r"y + \frac{1}{x}\,, x",
+    ],
+)
+def test_layouts(claim):
+    done = piped(claim, "x*y + ln(x)", "--at", "e,1")
+    assert (done.exit_code, done.stdout) == (0, "right\tright\n"), done.stderr
+
+
+@pytest.mark.parametrize("show", [str, repr, np.ndarray.tolist])
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_numpy_arrays_that_wrap(show, outputs):
+    point = np.arange(1, 13) / 8
+    formulas = ["+".join(f"{f}(x{i})" for i in range(12)) for f in ("sin", "exp")][:outputs]
+    jacobian = np.squeeze([np.cos(point), np.exp(point)][:outputs])
+    done = piped(str(show(jacobian)), ";".join(formulas), "--at", ",".join(map(str, point)))
+    assert (done.exit_code, done.stdout.split()) == (0, ["right"] * 12 * outputs)
+
+
+@pytest.mark.parametrize("form", ["plain", "csv", "json"])
+@pytest.mark.parametrize("point", [[], ["--at", "2,5"]])
+@pytest.mark.parametrize("command", ["grad", "hessian"])
+def test_our_own_output(command, point, form):
+    formula = "a = sin(x*y + 3*x + y^2); -exp(a)*a; max(x, y)*y"
+    printed = invoke(command, formula, *point, "--format", form).stdout
+    done = piped(printed, formula, *point, *["--hessian"] * (command == "hessian"))
+    assert done.exit_code == 0, done.stderr
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_named_columns_are_put_in_order_and_gaps_are_kept(form):
+    arguments = ["x*y^2; abs(x - 2)", "--at", "2,5"]
+    printed = invoke("grad", *arguments, "--wrt", "y,x", "--format", form).stdout
+    done = piped(printed, *arguments)
+    assert (done.exit_code, done.stdout) == (3, "right\tright\nunchecked\tright\n")
+
+
+@pytest.mark.parametrize(
+    ("formula", "claim"),
+    [
+        ("cos(x)", "-sin(x)"),
+        ("cos(x)", "f'(x) = -sin(x)"),
+        ("(x + 1)^2*(x - 1)", "(x + 1)(3x - 1)"),
+        ("x*y; x + y", "y,x\n1,1"),
+        ("x^2/2; x", "x\n1"),
+        ("x^2; x^3", "dy1/dx = 2*x\ndy2/dx = 3*x^2"),
+        ("(x + y)^2", "t = x + y\n2*t, 2*t"),
+        ("a = 3; u = a*x; sin(u)", "a*cos(u)"),
+        ("s = 1/(1 + exp(-x))", "s*(1 - s)"),
+    ],
+)
+def test_formulas(formula, claim):
+    assert answer("check", formula, "--claim", claim)["verdict"] == "right"
+
+
+@pytest.mark.parametrize(
+    ("formula", "claim", "cause"),
+    [
+        ("x*y", "", "no entries, but the Jacobian is 1×2"),
+        ("x*y", "y", "1 row of 1, but the Jacobian is 1×2"),
+        ("x*y; x; y", "y,1,0; x,0,1", "transposed"),
+        ("x*y", "3,0;2,0", "not a comma"),
+        ("x*y", "dx = y, dz = x", "none for ∂f/∂y"),
+        ("x*y", "[1. ... 2.]", "left out"),
+        ("x*y", '{"jacobian": [[1, 2]],}', "not valid JSON"),
+        ("x*y", '{"jacobian": [[1, 2]], "inputs": ["x", "z"]}', "inputs are x, z"),
+        ("x*y", '{"jacobian": [[2, 1]], "point": {"x": 1, "y": 2}}', "--at"),
+        ("x^2", "2*y", "uses y"),
+        ("x^2", "2*x)", "in the claim"),
+        ("2", "0", "no variables"),
+    ],
+)
+def test_refusals(formula, claim, cause):
+    done = invoke("check", formula, "--claim", claim)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert cause in " ".join(done.stderr.split())
+
+
+def test_standard_input_is_not_shared():
+    done = piped("x", "--file", "-")
+    assert (done.exit_code, "only once" in done.stderr) == (2, True)
