@@ -40,9 +40,12 @@ class StepSweep:
 
 
 def steps_for(coordinates: Sequence[float]) -> list[float]:
-    """1, 0.5, 0.2, 0.1, … 1e-16, and further either way to cover the sizes of the coordinates."""
-    decades = [0, *(math.floor(math.log10(abs(x))) for x in coordinates if 0 < abs(x) < math.inf)]
-    top, bottom = max(decades), min(decades) - DOUBLE_DIGITS
+    """1, 0.5, 0.2, 0.1, … 1e-16 for coordinates near 1.
+
+    The steps start from the largest coordinate, and end where the smallest would swallow them.
+    """
+    decades = [math.floor(math.log10(abs(x))) if 0 < abs(x) < math.inf else 0 for x in coordinates]
+    top, bottom = max([0, *decades]), min(decades, default=0) - DOUBLE_DIGITS
     if top - bottom > _MOST_DECADES:
         stride = math.ceil((top - bottom) / (3 * _MOST_DECADES))
         texts = [f"1e{power}" for power in range(top, bottom - 1, -stride)]

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _SOURCES = ("dot", "mmd")
 _KINDS = ("svg", "png", "pdf", *_SOURCES, "html")
 _DRAWN_DIGITS = 4
-_MOST_NODES = 20_000
-_MOST_ADJOINTS = 200_000
+_MOST_NODES = 5_000
+_MOST_ADJOINTS = 50_000
 
 
 @click.command(cls=options.FormulaCommand)

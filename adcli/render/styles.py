@@ -94,50 +94,54 @@ GREEK_LETTERS = {
     for name in _GREEK.split()
 }
 _NAME_PARTS = re.compile(r"([^\W\d_]+)(?:([0-9]+)|_([^\W_]+))?((?:\[\d+\])*)")
-_LATEX_TEXT = {
-    **{c: rf"\{c}" for c in "#$%&_{}"},
-    **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK_LETTERS.items()},
-    **{
-        sign: rf"\ensuremath{{{command}}}"
-        for sign, command in zip(
-            "<>|∂≈≤≥≠∞·×−√",
-            [
-                r"<",
-                r">",
-                r"|",
-                r"\partial",
-                r"\approx",
-                r"\le",
-                r"\ge",
-                r"\ne",
-                r"\infty",
-                r"\cdot",
-                r"\times",
-                r"-",
-                r"\surd",
-            ],
-            strict=True,
-        )
-    },
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "[": "{[}",
-    "]": "{]}",
-    "…": r"\ldots{}",
-    "–": "--",
-    "µ": r"\ensuremath{\mu}",
+_SIGN_COMMANDS = (
+    r"\partial \approx \le \ge \ne \infty \cdot \times \pm - \surd \to \ldots \mu \hbar {}^2"
+)
+_LATEX_SIGNS = dict(zip("∂≈≤≥≠∞·×±−√→…µħ²", _SIGN_COMMANDS.split(), strict=True)) | {
+    letter: rf"\{name}" for letter, name in GREEK_LETTERS.items()
 }
+_LATEX_TEXT = str.maketrans(
+    {
+        **{c: rf"\{c}" for c in "#$%&_{}"},
+        **{c: rf"\ensuremath{{{c}}}" for c in "<>|"},
+        **{c: f"{{{c}}}" for c in "[]`"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "–": r"\textendash{}",
+        '"': r"\texttt{\char34}",
+        "\n": " ",
+    }
+)
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030c\u0327",
+        "`'^~=u.\"rvc",
+        strict=True,
+    )
+)
+_BEYOND_ASCII = re.compile(f"([A-Za-z])([{''.join(_ACCENTS)}])|[^ -~]")
 
 
 def latex_text(text: str) -> str:
-    """Any text, safe in LaTeX's text mode. What pdfLaTeX has no glyph for shows its code point."""
+    """Any text, safe in LaTeX's text mode."""
+    return latex_letters(text.translate(_LATEX_TEXT).replace("--", "-{}-"))
 
-    def spelled(c: str) -> str:
-        is_plain = (c.isascii() and c.isprintable()) or c in "àáâäåçèéêëíîïñóôöøßúüÄÅÉÖØÜ"
-        return _LATEX_TEXT.get(c) or (c if is_plain else f"(U+{ord(c):04X})")
 
-    return "".join(map(spelled, text))
+def latex_letters(tex: str) -> str:
+    """Text or mathematics, for pdfLaTeX. What that has no glyph for shows its code point."""
+
+    def spelled(match: re.Match[str]) -> str:
+        letter, accent = match.groups()
+        if letter:
+            return rf"\{_ACCENTS[accent]}{{{letter}}}"
+        if match[0] in _LATEX_SIGNS:
+            return rf"\ensuremath{{{_LATEX_SIGNS[match[0]]}}}"
+        return match[0] if match[0] in "ßæÆøØłŁ" else f"(U+{ord(match[0]):04X})"
+
+    if not tex.isascii():
+        tex = "".join(c if c in _LATEX_SIGNS else unicodedata.normalize("NFD", c) for c in tex)
+    return _BEYOND_ASCII.sub(spelled, tex)
 
 
 class Latex(Style):
@@ -169,10 +173,8 @@ class Latex(Style):
 
     def name(self, name: str) -> str:
         parts = _NAME_PARTS.fullmatch(name)
-        if parts is None or not all(c.isascii() or c in GREEK_LETTERS for c in name):
-            if name.isascii() and name.replace("_", "a").isalnum():
-                return rf"\mathit{{{latex_text(name)}}}"
-            return rf"\text{{{latex_text(name)}}}"
+        if parts is None:
+            return self._word(name)
         stem, digits, subscript, index = parts.groups()
         below = digits or (subscript and self._word(subscript))
         return self._word(stem) + (f"_{{{below}}}" if below else "") + index
@@ -180,10 +182,13 @@ class Latex(Style):
     def _word(self, word: str) -> str:
         if word in GREEK_LETTERS or word in GREEK_LETTERS.values():
             return "\\" + GREEK_LETTERS.get(word, word)
-        if len(word) == 1 or word.isdigit():
+        if re.fullmatch(r"[A-Za-z]|[0-9]+", word):
             return word
-        letters = (rf"\{GREEK_LETTERS[c]} " if c in GREEK_LETTERS else c for c in word)
-        return rf"\mathit{{{''.join(letters)}}}"
+        if re.fullmatch(rf"[A-Za-z0-9_\[\]{''.join(GREEK_LETTERS)}]+", word):
+            letters = (rf"\{GREEK_LETTERS[c]} " if c in GREEK_LETTERS else c for c in word)
+            spelled = re.sub(" (?![A-Za-z])", "", "".join(letters)).replace("_", r"\_")
+            return rf"\mathit{{{spelled}}}"
+        return rf"\textit{{{word.translate(_LATEX_TEXT)}}}"
 
     def indexed(self, letter: str, index: int | str) -> str:
         return f"{letter}_{{{index}}}"

@@ -21,7 +21,7 @@ DIAMETER = 38
 _MOST_HEADING_LINES = 12
 _LINE_LENGTH = 110
 _LINE_HEIGHT = 17
-_NARROW_TEXT = 6
+_DIGIT_WIDTH = 7.5
 _FONT = 'fontname="Helvetica"'
 
 
@@ -40,7 +40,10 @@ def diameter(picture: Picture) -> int:
 def adjoint_lines(picture: Picture, node: int) -> list[str]:
     """A line for each output, which is empty if the node does not feed it."""
     rows = range(min(len(picture.adjoints), len(ADJOINTS)))
-    return [picture.adjoint_text(row, node) for row in rows]
+    lines = [picture.adjoint_text(row, node) for row in rows]
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
 
 
 def remarks(picture: Picture) -> list[str]:
@@ -63,7 +66,7 @@ def annotated(
     """A node's circle is `n<node>` and its box is `op<node>`. An edge's id is its index."""
     size = diameter(picture)
     lines = [
-        f"graph [rankdir=LR, nodesep=0.14, ranksep=0.2, pad=0.25, {_FONT}, labelloc=t{title}]",
+        f"graph [rankdir=LR, nodesep=0.14, ranksep=0.25, pad=0.25, {_FONT}, labelloc=t{title}]",
         f'node [{_FONT}, fontsize=15, fontcolor="{INK}", color="{LINE}", penwidth=1.3]',
         f'edge [{_FONT}, fontsize=12, fontcolor="{PARTIAL}", color="{LINE}", arrowsize=0.7]',
     ]
@@ -81,7 +84,8 @@ def annotated(
             )
             lines.append(f"op{node} -> n{node} [weight=20]")
     # Under a wide text, an edge has to leave from the side of its circle to stay clear.
-    is_crowded = any(len(text) > _NARROW_TEXT for texts in below.values() for text in texts)
+    texts = (text for node in picture.names for text in adjoint_lines(picture, node))
+    is_crowded = any(len(text) * _DIGIT_WIDTH > 1.3 * size for text in texts)
     for index, edge in enumerate(picture.edges):
         attributes = [f"id={index}", *["tailport=e"] * is_crowded]
         if text := picture.partial_text(edge):
@@ -115,7 +119,7 @@ def _around(name: str, above: str, below: Sequence[str], size: int) -> str:
     depth = max(len(below), bool(above))
     upper = [*[""] * (depth - 1), above][:depth]
     # A dot keeps the place of an output that the node does not feed.
-    lower = [text or "·" * any(below[row:]) for row, text in enumerate(below)] or [""] * depth
+    lower = [text or "·" for text in below] or [""] * depth
     return _table(
         [
             *((_font(text, VALUE, 13), _LINE_HEIGHT) for text in upper),
@@ -136,6 +140,8 @@ def _title(picture: Picture) -> str:
             for output, colour in zip(picture.graph.output_names, ADJOINTS, strict=False)
         )
         keys = [("value", VALUE), *adjoints, ("local derivative", PARTIAL)]
+        if any(picture.partial(edge) is None for edge in picture.edges):
+            keys.append(("dashed: no change passes", LINE))
         if not picture.answer.is_complete:
             keys.append((f"{MISSING} no number here", INK))
         rows.append((_font("  ·  ", LINE, 12).join(_font(*key, 14) for key in keys), 26))

@@ -11,6 +11,8 @@ MOST_NODES = 300
 INSTEAD = "write a .dot file and lay it out yourself, or leave out -o for the text form"
 
 _PNG_DPI = 144
+_CAREFUL_UP_TO = 150
+"""Circles and boxes. Past this, edges are straight, as curving long ones can take minutes."""
 
 
 def laid_out(dot: str, form: str, timeout: float) -> bytes:
@@ -27,6 +29,8 @@ def draw(dot: str, form: str) -> bytes:
     from pygraphviz import AGraph
 
     graph = AGraph(string=dot)
+    if len(graph) > _CAREFUL_UP_TO:
+        graph.graph_attr.update(nslimit=1, splines="line")
     if form == "png":
         graph.graph_attr.update(dpi=_PNG_DPI, size="50,50")  # bounds the pixels, and so the memory
     return bytes(graph.draw(format=form, prog="dot"))

@@ -107,7 +107,7 @@ class Story:
             filled = [with_numbers.write(node, longest=200)] if edges else []
             say = f"{'Read' if node in picture.graph.input_names else 'Compute'} {name}."
             if value == MISSING:
-                say = f"{name} has no value here."
+                say = f"There is no number for {name} here."
             working = " = ".join(dict.fromkeys([picture.equation(node), *filled, value]))
             yield Frame(say, working, node, self._lit(edges), self._value_slots([node], "done"))
 
@@ -124,10 +124,11 @@ class Story:
             working = f"{subject} = {tangent}"
             if node == picture.graph.inputs.get(x):
                 say = f"Seed {self.names[node]}: it is {x} itself."
-            elif not edges:
+            elif not edges and tangent != MISSING:
                 say = f"{self.names[node]} does not change with {x}."
-            elif swept[node] != swept[node]:
+            elif swept[node] != swept[node] or tangent == MISSING:
                 say = self._breakdown(node)
+                say += " The slope is found another way: see the note." * (tangent != MISSING)
             else:
                 say = f"Each argument gives {self.names[node]} its tangent × the local derivative."
                 terms = " + ".join(self._term(self.by(self.names[e.source], x), e) for e in edges)
@@ -145,7 +146,9 @@ class Story:
         say = f"Reverse mode carries the derivative of {y} back to the inputs."
         yield Frame(say, slots=self._value_slots(self.names, ""))
         if picture.value_text(output) == MISSING:
-            yield Frame(f"{y} has no value here, so it has no derivative.", node=output)
+            yield Frame(
+                f"There is no number for {y} here, so none for its derivatives.", node=output
+            )
             return
         seed = f"{self.by(y, self.names[output])} = 1"
         slots = _slope_slots(output, "1", "1", "done")

@@ -59,7 +59,7 @@ def _with_depth(indent: str, depth: int) -> str:
 def _order_blocks(picture: Picture) -> Iterator[Block]:
     yield Line(["Depth-first search: a node is appended after its arguments"], is_title=True)
     order: list[str] = []
-    rows = []
+    rows: list[list[str]] = []
     for event, node, depth, _ in picture.search():
         name, so_far = picture.names[node], ""
         if event == "append":
@@ -69,7 +69,7 @@ def _order_blocks(picture: Picture) -> Iterator[Block]:
         subject += ", seen already" * (event == "skip")
         indent = _with_depth("  " * min(depth, _DEEPEST_INDENT), depth)
         rows.append([str(len(rows) + 1), f"{indent}{event} {subject}", so_far])
-    yield Table(["step", "search", "order so far"], rows, keys=2)
+    yield Table(["step", "search", "order so far"], rows, keys=2, wrapping=[2])
     yield Line([Math("Order, for values:      "), " ".join(order)])
     yield Line([Math("Reversed, for adjoints: "), " ".join(reversed(order))])
 

@@ -22,7 +22,12 @@ KINDS = ("png", "svg", "pdf")
 
 _COLOURS = {"numeric": "#d1531c", "central": "#1a66b3", "autodiff": "#0b7a5b"}
 _MARKERS = {"numeric": "o", "central": "s"}
-_STYLE = {"font.size": 12, "svg.hashsalt": "adcli"}
+_STYLE = {
+    "font.size": 12,
+    "svg.hashsalt": "adcli",
+    "figure.constrained_layout.h_pad": 0.12,
+    "figure.constrained_layout.w_pad": 0.15,
+}
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 """With the salt, this makes the same plot the same bytes."""
 _MOST_TITLE_LINES = 4
@@ -43,7 +48,7 @@ def figure_bytes(comparison: Comparison, sweep: StepSweep, kind: str) -> bytes:
     notes = captions.footnotes(comparison.notes, graph)
     with context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name's letter that the font lacks is a box
-        figure = Figure(figsize=(8.4, 5.4), layout="constrained")
+        figure = Figure(figsize=(8.8, 5.6), layout="constrained")
         panel = figure.add_subplot()
         panel.set_title(_title(heading), fontsize=13, parse_math=False)
         _draw(panel, sweep)
@@ -81,5 +86,10 @@ def _draw(panel: "Panel", sweep: StepSweep) -> None:
     panel.set(xlabel="step δ", ylabel="largest error in the Jacobian")
     panel.grid(color="#e4e7ec")
     panel.spines[["top", "right"]].set_visible(False)
-    below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14)}
-    panel.legend(ncols=len(legend), fontsize=10.5, frameon=False, columnspacing=1.2, **below)
+    panel.legend(
+        ncols=len(legend),
+        fontsize=10.5,
+        frameon=False,
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.14),
+    )
