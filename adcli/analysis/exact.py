@@ -47,7 +47,7 @@ def exact_values(problem: Problem, mode: Mode, timeout: float) -> ExactValues | 
     job = "adcli.analysis.exact_sweeps:sweep"
     arguments = (problem.graph, problem.point, problem.wrt, mode)
     try:
-        cells, _ = run_within(min(timeout, _SECONDS), job, *arguments)
+        cells, _ = run_within(min(timeout, _SECONDS), "SymPy", job, *arguments)
     except EngineError:
         return None
     return ExactValues(*cells)

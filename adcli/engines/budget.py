@@ -1,7 +1,7 @@
-"""Runs SymPy under a time budget.
+"""Runs a library that may never return, SymPy or Graphviz, under a time budget.
 
 A thread cannot be stopped, and a signal neither exists on Windows nor interrupts one huge integer
-operation. A process can be killed anywhere. Only the child imports SymPy.
+operation. A process can be killed anywhere. Only the child imports the library.
 """
 
 import faulthandler
@@ -17,20 +17,20 @@ from typing import Any
 from adcli.diagnostics import EngineError
 
 
-def run_within(seconds: float, target: str, *arguments: Any) -> tuple[Any, float]:
+def run_within(seconds: float, library: str, target: str, *arguments: Any) -> tuple[Any, float]:
     """Call `module:function`. Returns its result, and the seconds that the call itself took."""
     # -P keeps the user's folder off the path, lest their `random.py` be taken for Python's.
     command = [sys.executable, "-P", "-m", __name__]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    request = pickle.dumps((seconds, target, arguments))
+    request = pickle.dumps((seconds, library, target, arguments))
     try:
         child = subprocess.run(
             command, input=request, capture_output=True, timeout=seconds, env=environment
         )
     except subprocess.TimeoutExpired:
-        raise EngineError(f"SymPy did not finish in {seconds:g} s") from None
+        raise EngineError(f"{library} did not finish in {seconds:g} s") from None
     if child.returncode:
-        raise EngineError(f"SymPy stopped with status {child.returncode}")
+        raise EngineError(f"{library} stopped with status {child.returncode}")
     answer, elapsed = pickle.loads(child.stdout)
     if isinstance(answer, EngineError):
         raise answer
@@ -39,7 +39,7 @@ def run_within(seconds: float, target: str, *arguments: Any) -> tuple[Any, float
 
 def _serve() -> None:
     gc.disable()  # importing SymPy makes no garbage, and a third of its time goes on looking
-    seconds, target, arguments = pickle.load(sys.stdin.buffer)
+    seconds, library, target, arguments = pickle.load(sys.stdin.buffer)
     faulthandler.dump_traceback_later(seconds + 1, exit=True)  # in case the parent is killed
     module, _, name = target.partition(":")
     function = getattr(importlib.import_module(module), name)
@@ -51,9 +51,9 @@ def _serve() -> None:
     except EngineError as failure:
         answer = failure
     except RecursionError:
-        answer = EngineError("the formula is nested too deeply for SymPy")
+        answer = EngineError(f"the formula is nested too deeply for {library}")
     except Exception as failure:
-        answer = EngineError(f"SymPy failed with {type(failure).__name__}: {failure}"[:200])
+        answer = EngineError(f"{library} failed with {type(failure).__name__}: {failure}"[:200])
     pickle.dump((answer, time.perf_counter() - started), sys.stdout.buffer)
     sys.stdout.flush()
     os._exit(0)  # tearing SymPy down takes longer than most jobs

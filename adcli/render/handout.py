@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from adcli.render.document import Blank, Block, Line, Math, Table
 from adcli.render.styles import latex_letters, latex_text
-from adcli.render.terminal import _parts as column_groups
+from adcli.render.terminal import column_groups
 from adcli.render.tex_width import fitted
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*_\[\]<>|$#&~])")

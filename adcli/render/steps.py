@@ -18,8 +18,10 @@ class Step:
     node: int
     value: Number
     derivative: Number
-    """NaN if there is none, or if the sweep had no need of it."""
+    """NaN if there is none, or if it was not needed."""
     working: str
+    is_needed: bool = True
+    """False for a node that is held fixed, or that no change passes through to this output."""
 
 
 def fits_a_screen(problem: Problem, engine: str) -> bool:
@@ -73,7 +75,7 @@ def reverse_steps(
         adjoint = verdicts.get(node, adjoints[node])
         working = "seed" if node == graph.outputs[row] else chain_rule(numbering, terms[node])
         shown = adjoint if is_defined and adjoint is not None else math.nan
-        yield Step(node, sweeps.values[node], shown, working)
+        yield Step(node, sweeps.values[node], shown, working, is_needed=adjoint is not None)
 
 
 def steps_of(

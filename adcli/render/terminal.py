@@ -73,7 +73,7 @@ def _table(table: Table, width: int) -> Iterator[Styled]:
     rows = [table.header, *(["_" * 10 if type(c) is Blank else c for c in r] for r in table.rows)]
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
     least = [min(w, _NARROWEST_WRAP) if c in table.wrapping else w for c, w in enumerate(widths)]
-    for part, columns in enumerate(_parts(least, table.keys, width)):
+    for part, columns in enumerate(column_groups(least, table.keys, width)):
         if part:
             yield "", ""
         room = {column: least[column] for column in columns}
@@ -94,7 +94,7 @@ def _table(table: Table, width: int) -> Iterator[Styled]:
                 yield (_MARGIN + _GAP.join(padded)).rstrip(), "" if number else "cyan"
 
 
-def _parts(widths: list[int], keys: int, width: int) -> Iterator[list[int]]:
+def column_groups(widths: list[int], keys: int, width: int) -> Iterator[list[int]]:
     """The columns, in groups that fit the page."""
     leading = list(range(keys))
     start = sum(widths[:keys]) + len(_GAP) * (keys - 1)

@@ -63,12 +63,13 @@ def _sweep_tables(answer: Answer, sweeps: Sweeps, look: Look) -> Iterator[Table]
     tables = steps_of(answer.problem, answer.result, sweeps, numbering)
     for index, (name, steps) in enumerate(tables):
         subject = (any_node, style.name(name))[:: 1 if sweeps.mode == "forward" else -1]
+        derivatives = exact.passes[index] if exact else None
         rows = [
             [
                 Math(numbering.indices[step.node]),
                 Math(numbering.equation(step.node)),
                 cell(step.value, exact.values if exact else None, step.node),
-                cell(step.derivative, exact.passes[index] if exact else None, step.node),
+                cell(step.derivative, derivatives, step.node) if step.is_needed else "",
                 step.working if step.working in ("", "seed") else Math(step.working),
             ]
             for step in steps

@@ -30,7 +30,8 @@ def derivative_formulas(graph: Graph, wrt: Sequence[str], timeout: float) -> tup
     """A graph whose outputs are the Jacobian's entries, row by row, and the seconds SymPy took."""
     if written_out_size(graph) > MOST_WRITTEN_OUT:
         raise EngineError(f"written out, the formula swells past {MOST_WRITTEN_OUT:,} symbols")
-    return run_within(timeout, f"{__name__}.calculus:differentiate", graph.pruned(), list(wrt))
+    job = f"{__name__}.calculus:differentiate"
+    return run_within(timeout, "SymPy", job, graph.pruned(), list(wrt))
 
 
 class Symbolic:

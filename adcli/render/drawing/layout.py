@@ -18,10 +18,9 @@ _CAREFUL_UP_TO = 150
 def laid_out(dot: str, form: str, timeout: float) -> bytes:
     """`form` is one of Graphviz's output formats."""
     try:
-        drawn: bytes = run_within(timeout, f"{__name__}:draw", dot, form)[0]
+        drawn: bytes = run_within(timeout, "Graphviz", f"{__name__}:draw", dot, form)[0]
     except EngineError as failure:
-        cause = str(failure).replace("SymPy", "Graphviz")
-        raise InputError(f"cannot draw the graph: {cause}", help=INSTEAD) from None
+        raise InputError(f"cannot draw the graph: {failure}", help=INSTEAD) from None
     return drawn
 
 
