@@ -1,7 +1,7 @@
 """What the user asked for, read and checked: a function, perhaps a point, and the columns."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from adcli import parser
 from adcli.diagnostics import InputError, Note
@@ -11,8 +11,7 @@ from adcli.graph import Graph, Point
 from adcli.parser.names import skeleton
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     graph: Graph
     point: Point | None
     wrt: Sequence[str]

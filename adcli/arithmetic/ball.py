@@ -63,8 +63,12 @@ def _from_ends(increasing: Callable[[Ball], Ball], x: Ball) -> Ball:
 
 
 def _power(a: Ball, b: Ball) -> Ball:
-    result = a**b
-    if result.is_finite() or not (a.contains(0) and b > 0):
+    if type(a) is not arb or type(b) is not arb:
+        a, b = arb(a), arb(b)
+    if not (a.is_finite() and b.is_finite()):
+        return NAN
+    result = _in_range(a**b)
+    if result is not NAN or not (a.contains(0) and b > 0):
         return result
     # Arb refuses a base that may be zero.
     return arb(0, (a.abs_upper() ** b).abs_upper()) if b.is_integer() or a >= 0 else NAN
@@ -117,6 +121,7 @@ _DIRECT: dict[str, Callable[..., Ball]] = {
     "neg": operator.neg,
     "mul": lambda a, b: _in_range(a * b),
     "div": lambda a, b: _in_range(a / b),
+    "pow": _power,
     "where": _where,
     "lt": lambda a, b: _decide(a < b, a >= b),
     "le": lambda a, b: _decide(a <= b, a > b),
@@ -129,7 +134,6 @@ _DIRECT: dict[str, Callable[..., Ball]] = {
 }
 
 _OWN: dict[str, Callable[..., Ball] | None] = {
-    "pow": _power,
     "ln": arb.log,
     "log": None,
     "cbrt": _cbrt,

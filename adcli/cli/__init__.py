@@ -1,79 +1,23 @@
 """The `adcli` command. Each subcommand has a module here, which is loaded only when it is used."""
 
-import contextlib
 import gc
-import importlib
 import io
-import os
 import sys
 import warnings
-from typing import Any, cast
-
-import click
-
-from adcli.cli.status import Status
-from adcli.diagnostics import InputError
-
-_COMMANDS = ("grad", "compare", "check", "hessian", "graph", "code", "engines")
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = importlib.import_module(f"{__name__}.{cmd_name}")
-        return cast(click.Command, getattr(module, cmd_name))
-
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
-            ctx.fail(f"No such command '{args[0][:40]}'. Choose from {', '.join(_COMMANDS)}.")
-        return super().resolve_command(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> None:
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except InputError as error:
-            from adcli.render import messages, terminal
-
-            terminal.show(messages.error_lines(error), sys.stderr)
-            status = Status.BAD_INPUT
-        except BrokenPipeError:
-            _discard_output()
-            status = Status.PIPE_CLOSED
-        except KeyboardInterrupt:
-            status = Status.INTERRUPTED
-        except (OSError, MemoryError) as error:
-            click.echo(f"error: {error or 'out of memory'}", err=True)
-            _discard_output()
-            status = Status.BAD_INPUT
-        ctx.exit(int(status))
-
-
-def _discard_output() -> None:
-    """Python flushes standard output as it exits, and would complain again."""
-    with contextlib.suppress(io.UnsupportedOperation):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="adcli")
-def cli() -> None:
-    """Show how derivatives are computed, and which method to believe.
-
-    \b
-    Example:
-      adcli grad "x1*x2+ln(x1)" --at x1=e,x2=1
-    """
+from typing import cast
 
 
 def main() -> None:
-    # A tape is millions of small objects with no cycles. Searching them often doubles the time.
+    # Modules and tapes are many small objects and little garbage. Looking for it, on the way and
+    # at exit, would double the time.
     gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    cli(prog_name="adcli", windows_expand_args=False)
+
+    from adcli.cli.group import cli
+
+    try:
+        cli(prog_name="adcli", windows_expand_args=False)
+    finally:
+        gc.freeze()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
 from adcli.engines import registry
 from adcli.engines.protocol import DEFAULT_MAX_BITS, DEFAULT_TIMEOUT
@@ -59,7 +58,9 @@ class _EngineName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
+    ) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
         names = registry.installed()
         return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.real import REAL
@@ -66,8 +66,7 @@ class Settings:
     """The sweep that `auto` must use. By default it takes the one with fewer passes."""
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     """The work done, in the terms of the lecture notes. Leave out what does not apply."""
 
     evaluations: int | None = None
@@ -81,8 +80,7 @@ class Cost:
     """Time spent on imports, which `compare` leaves out."""
 
 
-@dataclass(frozen=True)
-class Sweeps:
+class Sweeps(NamedTuple):
     """The working of automatic differentiation. Each list has an item for every node."""
 
     mode: Literal["forward", "reverse"]
@@ -93,8 +91,7 @@ class Sweeps:
     """Tangents for each column, or adjoints for each row."""
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     """The working of one column of finite differences: (ahead - behind) / width."""
 
     delta: float
@@ -109,7 +106,7 @@ class Result:
 
     values: Sequence[Number]
     jacobian: Sequence[Sequence[Number]]
-    cost: Cost = Cost()
+    cost: Cost = field(default_factory=Cost)
     notes: Sequence[Note] = field(default_factory=list)
     working: Sweeps | Sequence[Difference] | Graph | None = None
     """A Graph holds the Jacobian's formulas as its outputs, row by row."""

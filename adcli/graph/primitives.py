@@ -12,13 +12,12 @@ At a tie, `abs` and `relu` have slope 0, and `max` and `min` follow their first 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Rule = Callable[..., Any]
 
 
-@dataclass(frozen=True)
-class Domain:
+class Domain(NamedTuple):
     text: str
     excludes: Rule
     """Given `m` and the arguments: is there no real value here?"""

@@ -1,8 +1,8 @@
 """The functions and constants that a formula can name: the primitives, and others made of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 from adcli.graph.primitives import PRIMITIVES, Primitive
 
@@ -10,8 +10,7 @@ Make = Callable[..., int]
 """Records a node, given a primitive's name and argument nodes, or a whole number alone."""
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     name: str
     counts: tuple[int, ...]
     """The numbers of arguments that it takes. Empty for "two or more"."""

@@ -59,6 +59,11 @@ _ALTERNATIVES = (
 _TOKEN = rf"(?![ \t])({'|'.join(_ALTERNATIVES)})"
 _CELL = r"\$?[A-Z]{1,3}\$[0-9]++|\$[A-Z]{1,3}[0-9]++"
 _EXCEL_TOKEN = rf"(?![ \t])({_CELL}|{'|'.join(_ALTERNATIVES)})"
+_ORDINARY_TOKEN = (
+    rf"([(),;\n]|[-+*^](?![=*>])|{PLAIN_NAME}(?![^-+*/^(),=\s])(?<!log_)|{NUMBER}"
+    r"|\*\*(?!=)|/(?![=/*])|=(?!=))"
+)
+"""A subset that is cut the same way. Compiling the whole takes longer than most runs' work."""
 _is_canonical = re.compile(rf"{PLAIN_NAME}|[0-9.]+|[-+*/^(),=;\n]").fullmatch
 
 
@@ -67,8 +72,7 @@ def tokenize(text: str) -> list[Token]:
     if len(text) > limits.MAX_CHARACTERS:
         raise limits.too_large(limits.MAX_CHARACTERS, "characters")
     is_excel = bool(EXCEL.match(text))
-    pattern = _EXCEL_TOKEN if is_excel else _TOKEN
-    pieces = re.split(pattern, text, maxsplit=limits.MAX_TOKENS + 1)
+    pieces = _ordinary_pieces(text) or _pieces(_EXCEL_TOKEN if is_excel else _TOKEN, text)
     words = pieces[1::2]
     if len(words) > limits.MAX_TOKENS:
         raise limits.too_large(limits.MAX_TOKENS, "tokens")
@@ -92,6 +96,19 @@ def tokenize(text: str) -> list[Token]:
     last = found[-1][2] if found else 0
     found.append((END, last, last))
     return found
+
+
+def _pieces(pattern: str, text: str) -> list[str]:
+    """Gaps and tokens by turns."""
+    return re.split(pattern, text, maxsplit=limits.MAX_TOKENS + 1)
+
+
+def _ordinary_pieces(text: str) -> list[str] | None:
+    if not text.isascii() or "import" in text:
+        return None
+    pieces = _pieces(_ORDINARY_TOKEN, text)
+    is_too_long = len(pieces) > 2 * limits.MAX_TOKENS + 1
+    return None if not is_too_long and "".join(pieces[::2]).strip(" \t") else pieces
 
 
 def is_number(word: str) -> bool:

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from adcli.diagnostics import InputError, Span
 from adcli.graph import Graph, Point
@@ -25,8 +25,7 @@ _PLAIN_ENTRY = rf"({PLAIN_NAME}) ?= ?({_SHORT_NUMBER})(?:,\s*+|\s++|\Z)"
 _DECIMAL_COMMA = "a decimal number has a point, not a comma: 1.5"
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(NamedTuple):
     """What the texts of a point give: values by name, or else bare ones."""
 
     named: dict[str, Value]

@@ -1,7 +1,6 @@
 """A formula and its point together: the point's names decide how the formula is read."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from adcli.diagnostics import InputError
 from adcli.graph import Graph, Point
@@ -23,7 +22,7 @@ def read(text: str, at: Sequence[str] = (), also_bound: Iterable[str] = ()) -> R
     # Bare values may leave out the variables that a table's columns supply.
     if len(values.bare) == len(remaining := [name for name in names if name not in others]):
         names = remaining
-    return replace(reading, point=values.matched(names))
+    return reading._replace(point=values.matched(names))
 
 
 def require_values(graph: Graph, point: Point | None, also_bound: Iterable[str] = ()) -> None:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import chain, groupby, repeat
+from typing import NamedTuple
 
 from adcli.diagnostics import InputError, Note, Span
 from adcli.graph import Graph, Point
@@ -26,8 +26,7 @@ Output = tuple[int, str | None]
 """A node, and its name if the formula gives it one."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     graph: Graph
     point: Point | None
     notes: list[Note]

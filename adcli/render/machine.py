@@ -1,6 +1,5 @@
 """JSON, CSV and bare rows: the formats that programs read."""
 
-import csv
 import io
 import json
 from collections.abc import Iterable, Sequence
@@ -40,6 +39,8 @@ def as_text_cell(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Sequence[Number | str | int | None]], digits: int | None) -> str:
+    import csv
+
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [as_text_cell(c) if isinstance(c, str) else cell_text(c, digits) for c in row]

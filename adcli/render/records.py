@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -171,7 +170,7 @@ def comparison_record(comparison: "Comparison") -> Record:
 
 def _method_record(method: "Method") -> Record:
     result, accuracy = method.result, method.accuracy
-    cost = asdict(result.cost if result else Cost())
+    cost = (result.cost if result else Cost())._asdict()
     return {
         "engine": method.engine,
         "jacobian": result and list(map(numbers, result.jacobian)),

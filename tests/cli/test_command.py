@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from adcli.cli import cli
+from adcli.cli.group import cli
 from tests.support.running import answer, environment, invoke, spawn
 
 

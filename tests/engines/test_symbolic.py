@@ -48,6 +48,7 @@ def test_the_witnesses_notice_a_wrong_rule():
     [
         ("x1*x2+ln(x1)", "x2 + 1/x1\tx1"),
         ("x*x*x - 1.234*x", "3*x^2 - 1.234"),
+        ("x^y", "x^(y - 1)*y\tx^y*ln(x)"),
         ("abs(ln(x))", "sign(ln(x))/x"),
         ("where(x > 0, x^2, -x)", "where(x > 0, 2*x, -1)"),
     ],

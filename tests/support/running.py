@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from adcli.cli import cli
+from adcli.cli.group import cli
 
 ROOT = Path(__file__).parents[2]
 

@@ -8,9 +8,8 @@ whole output is probed instead.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from adcli.arithmetic.ball import ONE, ZERO, Ball
 from adcli.autodiff import Partials, reverse_sweep
@@ -22,8 +21,7 @@ from adcli.engines.protocol import Problem
 LEFT, RIGHT = -1, 1
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(NamedTuple):
     """An entry's slope on each side is `smooth_part` plus `left` or `right`."""
 
     smooth_part: Ball

@@ -62,6 +62,12 @@ for _op in PRIMITIVES.values():
         _teach(_op.name, lambda d, *_: 0)
 
 
+def _tidied(formula: Expr) -> Expr:
+    """SymPy's slope of x^y is x^y·y/x, which has no value at 0. This makes it x^(y - 1)·y."""
+    is_general_power = any(not power.exp.is_number for power in formula.atoms(sympy.Pow))
+    return sympy.powsimp(formula, combine="exp") if is_general_power else formula
+
+
 def differentiate(graph: Graph, wrt: Sequence[str]) -> Graph:
     symbols = {name: sympy.Symbol(name) for name in graph.inputs}
     nodes = evaluate(graph, f, symbols)
@@ -70,6 +76,6 @@ def differentiate(graph: Graph, wrt: Sequence[str]) -> Graph:
     for output, output_name in zip(graph.outputs, graph.output_names, strict=True):
         for name in wrt:
             entry = nodes[output].diff(symbols[name]) if name in symbols else sympy.S.Zero
-            entries.append(transcribe(entry))
+            entries.append(transcribe(_tidied(entry)))
             names.append(f"d{output_name}/d{name}")
     return transcribe.builder.finish(entries, names, graph.inputs)
