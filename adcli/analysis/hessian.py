@@ -102,7 +102,8 @@ def find_hessian(problem: Problem, settings: Settings, notes: Sequence[Note] = (
     ]
     found = list(_missing_rows(first))
     smooth = [index for index, name in enumerate(wrt) if name not in rough]
-    found += _fill_smooth(first, settings, smooth, matrices)
+    if smooth:
+        found += _fill_smooth(first, settings, smooth, matrices)
     for output, matrix in enumerate(matrices if rough else ()):
         for row, column, number, note in Limits(first, output, settings, deadline).entries(rough):
             matrix[row][column] = number

@@ -192,6 +192,10 @@ def test_formats():
     assert "Hessian of $f$" in printed("markdown")
 
 
+def test_a_constant_has_an_empty_hessian():
+    assert answer("hessian", "2")["hessian"] == [[]]
+
+
 def test_exact_values():
     record = answer("hessian", "x*y + ln(x)", "--at", "e,1", "--exact")
     assert record["exact"]["hessian"] == [[["-1/e^2", "1"], ["1", "0"]]]
