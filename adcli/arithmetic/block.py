@@ -41,9 +41,13 @@ _LONGEST_PRODUCT = 16
 class Block:
     """Values, each within `error * UNIT` of the truth. A comparison is true only if certain."""
 
+    __slots__ = ("_has_exact", "_size", "error", "value")
+
     def __init__(self, value: Array, error: Array) -> None:
         self.value = value
         self.error = error
+        self._size: Array = None
+        self._has_exact: bool | None = None
 
     @classmethod
     def rounded(cls, value: Array, is_exact: Array = False) -> "Block":
@@ -53,16 +57,21 @@ class Block:
 
     def is_within(self, tolerance: float) -> Array:
         """Where the relative error is this small, or the truth is too small for any double."""
-        allowed = np.minimum(self.size * (tolerance / UNIT), np.finfo(np.float64).max)
-        return self.error <= np.maximum(allowed, (self.value == 0) * (_SUBNORMAL / 2))
+        is_near = self.error < self.size * (tolerance / UNIT)
+        return is_near | (self.error == 0) | ((self.value == 0) & (self.error < _SUBNORMAL))
 
-    @functools.cached_property
+    @property
     def size(self) -> Array:
-        return np.abs(self.value)
+        if self._size is None:
+            self._size = np.abs(self.value)
+        return self._size
 
-    @functools.cached_property
+    @property
     def has_exact(self) -> bool:
-        return not np.all(self.error)
+        """Most blocks have no exact value, and are spared the search for exact results."""
+        if self._has_exact is None:
+            self._has_exact = bool(np.count_nonzero(self.error == 0))
+        return self._has_exact
 
     @property
     def is_zero(self) -> Array:

@@ -1,10 +1,11 @@
 """`adcli grad --points`"""
 
 import contextlib
-import os
+import functools
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from adcli.cli import output
 from adcli.cli.inputs import formula_text, point_texts
@@ -14,6 +15,7 @@ from adcli.engines import Settings
 from adcli.render import streams, terminal
 from adcli.stream.header import read_table
 from adcli.stream.model import FormulaModel, Model, PythonModel
+from adcli.stream.overlap import one_ahead, writing_behind
 from adcli.stream.run import Stream
 from adcli.stream.source import Source
 
@@ -41,25 +43,23 @@ def stream_points(
     else:
         model = FormulaModel(text, point_texts(at), wrt)
     source = Source(points, encoding)
-    with contextlib.suppress(OSError):  # `>> data.csv` would feed the answers back in, for ever
-        if source.size is not None and os.path.samestat(source.status, os.fstat(1)):
-            raise InputError(f"{source.name} is also the output", help="choose another name")
+    if source.is_same_file(sys.stdout):  # `>> data.csv` would feed the answers back in, for ever
+        raise InputError(f"{source.name} is also the output", help="choose another name")
 
-    stream = Stream(read_table(source, model), engine, settings)
+    table = read_table(source, model)
+    if source.size is not None:
+        table = replace(table, batches=one_ahead(table.batches))
+    stream = Stream(table, engine, settings)
     writer = streams.writer_for(stream, form, settings.digits)
     output.finish(stream.notes, stream.evaluator.graph, "csv")
-    _write(writer.head())
-    with _progress(source) as show:
+    file_out = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+    with _progress(source) as show, writing_behind(file_out) as write:
+        write(writer.head)
         for batch, answers in stream:
-            _write(writer.rows(batch, answers))
+            write(functools.partial(writer.rows, batch, answers))
             show(stream.rows)
     terminal.show(streams.summary_lines(stream), sys.stderr)
     return Status.INCOMPLETE if stream.incomplete.count else Status.OK
-
-
-def _write(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
 
 
 @contextlib.contextmanager

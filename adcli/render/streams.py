@@ -74,8 +74,8 @@ class _Delimited(Writer):
         self.is_own_form = separator is None
         self.dialect = Dialect(separator or self.table.separator)
         # awk would not notice an empty cell.
-        is_for_awk = self.table.separator == " " or self.table.separator == "\t"
-        is_for_awk &= self.table.separator == " " or self.table.kind == "bare"
+        own = self.table.separator
+        is_for_awk = own == " " or (own == "\t" and self.table.kind == "bare")
         self.gap = "nan" if self.is_own_form and is_for_awk else ""
 
     def head(self) -> bytes:
@@ -137,6 +137,7 @@ class _ForReading(Writer):
         self.form = form
         self.header = [_one_line(name) for name in (*self.table.headings, *stream.names)]
         self._widths: list[int] = []
+        self._is_first = True
 
     def rows(self, batch: Batch, answers: Answers) -> bytes:
         digits, notes = self.digits or _READING_DIGITS, _notes(answers, _note_texts(answers))
@@ -147,7 +148,7 @@ class _ForReading(Writer):
             numbers = [answers.decimals.get((k, row), x) for k, x in enumerate(numbers)]
             shown = [machine.cell_text(number, digits) for number in numbers]
             rows.append([*map(_one_line, cells), *shown, notes[row]])
-        is_first = self.stream.rows == len(batch)
+        is_first, self._is_first = self._is_first, False
         if self.form == "table":
             text = self._aligned([self.header] * is_first + rows)
         elif self.form == "latex":

@@ -4,6 +4,7 @@ polars splits the rows that are well formed. The rare others are mended here fir
 that a stray quote or a missing cell spoils no row but its own.
 """
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
@@ -105,6 +106,13 @@ def _batch(
     lines: Array,
 ) -> Batch:
     """`data` is the records' bytes if they are at hand. `is_sound` is None if nothing is quoted."""
+    if data is not None and is_sound is None and width > 1:
+        # The usual case. If the separators add up and no row is long, then none is short.
+        separators = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(dialect.separator))
+        if separators == len(records) * (width - 1):
+            with contextlib.suppress(pl.exceptions.PolarsError):
+                return Batch(records, _split(data, dialect, width), lines, {})
+
     unquoted = records if is_sound is None else records.str.replace_all(_QUOTED, "")
     is_regular = unquoted.str.count_matches(dialect.separator, literal=True) == width - 1
     is_regular &= records != ""
@@ -131,11 +139,15 @@ def _batch(
 
     if data is None:
         data = (records.str.join("\n").item() + "\n").encode()
-    # polars would drop a byte-order mark, or take the first bytes for those of a compressed file.
+    return Batch(records, _split(data, dialect, width), lines, faults)
+
+
+def _split(data: bytes, dialect: Dialect, width: int) -> pl.DataFrame:
+    """Raises if a row has too many cells."""
+    # At the very start, polars would drop a byte-order mark or look for a compressed file's.
+    opening = dialect.joined(["_"] * width).encode() + b"\n"
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
     frame = pl.read_csv(
-        dialect.joined(["_"] * width).encode() + b"\n" + data,
-        has_header=False,
-        separator=dialect.separator,
-        schema=dict.fromkeys(map(str, range(width)), pl.String),
+        opening + data, has_header=False, separator=dialect.separator, schema=schema
     )
-    return Batch(records, frame[1:], lines, faults)
+    return frame[1:]

@@ -12,7 +12,7 @@ from adcli.autodiff.derived import Derivation
 from adcli.graph import Graph
 from adcli.graph.primitives import BOTH, EITHER, WHERE
 
-_MOST_ROWS = 8192
+_MOST_ROWS = 16_384
 """In a block. More would spill out of the processor's cache."""
 _MOST_NUMBERS = 4_000_000
 """Bounds rows times nodes, and so the memory, for a huge graph."""

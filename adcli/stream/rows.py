@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from adcli.analysis.answer import is_complete
-from adcli.analysis.audit import Audit
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.real import REAL
 from adcli.diagnostics import EngineError, Note, Number, is_given
@@ -41,6 +40,8 @@ class RowSolver:
         numbers = [*result.values, *(entry for row in result.jacobian for entry in row)]
         notes = list(result.notes)
         if not self.is_auto and (nearly is None or not self._agree(numbers, nearly)):
+            from adcli.analysis.audit import Audit
+
             notes += Audit(problem, self.settings).notes_on(self.name, self.engine, result)
         is_whole = is_complete(result, notes) and all(map(is_given, numbers))
         if not is_whole and not notes:

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from adcli.diagnostics import InputError, Note
 from adcli.engines import Settings
 from adcli.engines.protocol import nearest_double
@@ -17,6 +19,7 @@ from adcli.stream.table import EMPTY_ROW, Batch, Table
 MOST_LISTED = 5
 _MARK_SAMPLE = 2000
 """The cells that decide the decimal mark."""
+_HEAP_HINT = 2**24
 _FIRST_ROWS = 512
 _MOST_CELLS = 600_000
 _SECONDS_A_BATCH = 0.5
@@ -49,6 +52,9 @@ class Stream:
 
     def __iter__(self) -> Iterator[tuple[Batch, Answers]]:
         """Batches grow while they are quick, so slow rows still come out steadily."""
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it
+        # returns each batch's memory to the system, and a tenth of the time goes on page faults.
+        np.empty(_HEAP_HINT, np.uint8)
         most = max(1, _MOST_CELLS // (len(self.table.headings) + len(self.names)))
         step = min(most, _FIRST_ROWS)
         for whole in self._batches:

@@ -1,17 +1,19 @@
 """Text from a file or a pipe, in pieces that are large when they can be and prompt when not."""
 
 import codecs
+import contextlib
+import io
 import os
 import queue
 import stat
 import sys
 import threading
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from adcli.diagnostics import InputError
 
-PIECE = 2**21
+PIECE = 3 * 2**19
 LONGEST_LINE = 2**24
 _PIPEFUL = 2**16
 
@@ -29,13 +31,24 @@ class Source:
             raise InputError("standard input is closed")
         try:
             # Unbuffered, so that a read returns what has arrived and holds no lock at exit.
-            target = sys.stdin.fileno() if path == "-" else path
-            self._file: BinaryIO = open(target, "rb", 0, closefd=path != "-")  # noqa: SIM115
+            self._file: BinaryIO = (
+                getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+                if path == "-"
+                else open(path, "rb", buffering=0)  # noqa: SIM115
+            )
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror}") from None
-        self.status = os.fstat(self._file.fileno())
-        self.size = self.status.st_size if stat.S_ISREG(self.status.st_mode) else None
         self.bytes_read = 0
+        self.size: int | None = None
+        """A pipe has none."""
+        with contextlib.suppress(io.UnsupportedOperation):
+            status = os.fstat(self._file.fileno())
+            self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
+
+    def is_same_file(self, other: TextIO) -> bool:
+        with contextlib.suppress(io.UnsupportedOperation):
+            return bool(self.size) and os.path.sameopenfile(self._file.fileno(), other.fileno())
+        return False
 
     def pieces(self) -> Iterator[str]:
         """Whole lines, with their ends. The last line is given an end if it lacks one."""
