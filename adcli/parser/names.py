@@ -36,6 +36,8 @@ PLAIN_NAME = r"[A-Za-z][A-Za-z0-9_]*+(?:\[(?:0|[1-9][0-9]*+)\])*+"
 """A pattern for the usual names, which are canonical as they stand."""
 
 _is_plain = re.compile(PLAIN_NAME).fullmatch
+_OPERATORS = frozenset("+-*/^(")
+"""No name has one. Checking first spares most runs the compiling of NAME."""
 _SPELLED_OUT = str.maketrans(LETTERS)
 _STYLING = re.compile(r"(?<=[^\W\d_])_(?=[^\W_])|^var(?=phi|theta|epsilon|rho|sigma|kappa)")
 
@@ -46,7 +48,7 @@ def canonical_name(text: str) -> str:
     Text that is no name, such as the heading `time (s)`, only loses its outer spaces.
     """
     text = text.strip()
-    if _is_plain(text) or not re.fullmatch(NAME, text):
+    if _is_plain(text) or not _OPERATORS.isdisjoint(text) or not re.fullmatch(NAME, text):
         return text
     name = re.sub(f"[{SUBSCRIPTS}]+", r"_\g<0>", text)
     name = re.sub(rf"\\(?:{FONTS})\b|[\\{{}} ]", "", name)
