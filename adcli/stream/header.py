@@ -29,6 +29,7 @@ from adcli.stream.table import (
 MOST_TITLE_LINES = 1000
 _DIALECTS = {separator: Dialect(separator) for separator in "\t;,| "}
 _COMMENT = re.compile(r" *(?:#+|%+|//) *")
+_FIRST_OBJECT = re.compile(r'(?:\s|(?:#|//)[^\r\n]*+)*+(?=\{\s*(?:["}]|\Z))')
 _GAPS = ("", "na", "n/a", "nan", "null", "inf", "-inf")
 
 
@@ -58,8 +59,9 @@ class _Line:
 def read_table(source: Source, model: Model) -> Table:
     pieces = without_final_blanks(source.pieces())
     head = next(pieces, "")
-    if re.match(r'\s*\{\s*["}]|\s*\{\s*\Z', head):
-        return jsonlines.read_objects(head, pieces, model, source.name)
+    if opening := _FIRST_OBJECT.match(head):
+        line = 1 + len(LINE_END.findall(opening[0]))
+        return jsonlines.read_objects(head[opening.end() :], pieces, line, model, source.name)
     if re.match(r"\s*\[\s*(?:[\[{]|[-0-9.]+\s*[,\]]|\Z)", head):
         raise jsonlines.not_json_lines(source.name)
     return _Search(head, pieces, model, source.name).table()

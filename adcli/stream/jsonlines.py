@@ -21,14 +21,15 @@ _SAMPLE = 1000
 """The lines whose keys become the table's headings."""
 
 
-def read_objects(head: str, pieces: Iterator[str], model: Model, name: str) -> Table:
+def read_objects(head: str, pieces: Iterator[str], first: int, model: Model, name: str) -> Table:
+    """`first` is the number of the line on which `head` begins."""
     objects = [_object(line) for line in _lines(head)[:_SAMPLE]]
     headings = list({key: None for found in objects for key in found or ()})
     if not headings:
         raise not_json_lines(name)
     function = model.given(canonical(headings))
     places = places_in(function, headings, name)
-    batches = _batches(itertools.chain([head], pieces), headings)
+    batches = _batches(itertools.chain([head], pieces), headings, first)
     return Table("jsonl", "", headings, "", function, places, batches)
 
 
@@ -49,8 +50,7 @@ def _object(line: str) -> dict[str, Any] | None:
     return found if isinstance(found, dict) else None
 
 
-def _batches(pieces: Iterator[str], headings: Sequence[str]) -> Iterator[Batch]:
-    line = 1
+def _batches(pieces: Iterator[str], headings: Sequence[str], line: int) -> Iterator[Batch]:
     for piece in pieces:
         records, objects, faults = _lines(piece), [], {}
         for row, record in enumerate(records):
