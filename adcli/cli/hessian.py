@@ -35,8 +35,7 @@ def hessian(
       adcli hessian "(1-x)^2 + 100*(y-x^2)^2" --at 1,1
       adcli hessian "x^y"
     """
-    from adcli.analysis.curvature import find_curvature
-    from adcli.analysis.hessian import exact_hessian, find_hessian
+    from adcli.analysis.hessian import exact_hessian, find_curvature, find_hessian
     from adcli.render.hessian import hessian_blocks
     from adcli.render.hessian_records import hessian_record
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from adcli.analysis.curvature import MOST_INPUTS, Curvature
-from adcli.analysis.hessian import Hessian
-from adcli.analysis.hessian_notes import second_name
+from adcli.analysis.hessian import MOST_INPUTS, Curvature, Hessian, second_name
 from adcli.graph import Graph
 from adcli.render.document import Block, Line, Math, Table
 from adcli.render.jacobian import jacobian_table

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from adcli.analysis.curvature import Curvature
 from adcli.analysis.exact import ExactValues
-from adcli.analysis.hessian import Hessian
-from adcli.analysis.hessian_notes import SecondNote
+from adcli.analysis.hessian import Curvature, Hessian, SecondNote
 from adcli.diagnostics import Note
 from adcli.graph import Graph
 from adcli.render import records

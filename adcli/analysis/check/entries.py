@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Literal
 
-from adcli.analysis.hessian import find_hessian
-from adcli.analysis.hessian_notes import second_name
+from adcli.analysis.hessian import find_hessian, second_name
 from adcli.diagnostics import Note, Number, entry_name
 from adcli.engines import Problem, Settings
 from adcli.engines.auto import Auto

@@ -10,7 +10,7 @@ from flint import arb
 from adcli.analysis.check.entries import Entries, Finding, Trial, Truth, Verdict
 from adcli.analysis.check.numbers import Tolerance, half_unit
 from adcli.analysis.check.sampling import Sampler
-from adcli.analysis.hessian_limits import enclose
+from adcli.analysis.nearby import enclose
 from adcli.analysis.task import Task
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import Ball, Balls, precision

@@ -12,7 +12,7 @@ from flint import arb
 from adcli.analysis.accuracy import largest
 from adcli.analysis.check.entries import Entries, Finding, Trial, Truth
 from adcli.analysis.hessian import gradient_graph
-from adcli.analysis.hessian_limits import moved_by
+from adcli.analysis.nearby import moved_by
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import ONE, precision
 from adcli.arithmetic.enclosure import BALLS, value_of_input

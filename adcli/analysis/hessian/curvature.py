@@ -9,9 +9,10 @@ from typing import Literal
 from flint import arb
 
 from adcli.analysis.accuracy import largest
-from adcli.analysis.hessian import Hessian, find_hessian
-from adcli.analysis.hessian_limits import enclose
-from adcli.arithmetic.ball import ZERO, Ball, precision
+from adcli.analysis.hessian.eigenvalues import enclose_eigenvalues
+from adcli.analysis.hessian.matrix import Hessian, find_hessian
+from adcli.analysis.nearby import enclose
+from adcli.arithmetic.ball import Ball, precision
 from adcli.arithmetic.rounding import UNDERFLOW, Rounder, bits_for
 from adcli.diagnostics import Number, is_given
 from adcli.engines import Settings
@@ -19,7 +20,6 @@ from adcli.engines import Settings
 MOST_INPUTS = 12
 _SPARE_DIGITS = 40
 _DIGITS_TO_UNDERFLOW = 360
-_MOST_SWEEPS = 30
 _ROUNDS_TO_ZERO: Ball = arb((1, -1075))
 
 Classification = Literal["minimum", "maximum", "saddle", "degenerate"]
@@ -53,7 +53,7 @@ def find_curvature(hessian: Hessian, settings: Settings) -> Curvature | None:
             pairs = combinations(range(len(balls)), 2)
             if not all(balls[i][j].overlaps(balls[j][i]) for i, j in pairs):
                 return None
-            found = _eigenvalues(balls, bits_for(wanted))
+            found = enclose_eigenvalues(balls, bits_for(wanted))
             rounded = Rounder(settings.digits)
             eigenvalues = [0.0 if abs(x) < _ROUNDS_TO_ZERO else rounded(x) for x in found]
         if all(x == x for x in eigenvalues):
@@ -72,40 +72,3 @@ def _classify(eigenvalues: Sequence[Number]) -> Classification:
     if len(eigenvalues) in (rising, falling):
         return "minimum" if rising else "maximum"
     return "degenerate"
-
-
-def _eigenvalues(matrix: list[list[Ball]], bits: int) -> list[Ball]:
-    """Jacobi's method, in balls.
-
-    Each rotation is exactly orthogonal, so the eigenvalues never change. By Weyl's inequality,
-    they are then as near to the sorted diagonal as the rest of the matrix is small. The rotations
-    work on the midpoints, and the radii that came in are counted with that rest.
-    """
-    size = len(matrix)
-    error = size * max(x.rad() for row in matrix for x in row)
-    matrix = [[matrix[min(i, j)][max(i, j)].mid() for j in range(size)] for i in range(size)]
-    negligible = max(x.abs_upper() for row in matrix for x in row) * arb((1, -bits))
-    for _ in range(_MOST_SWEEPS):
-        pairs = [(p, q) for p, q in combinations(range(size), 2) if abs(matrix[p][q]) > negligible]
-        if not pairs:
-            break
-        for p, q in pairs:
-            _rotate(matrix, p, q)
-
-    diagonal = sorted(matrix[i][i].mid() for i in range(size))
-    for i in range(size):
-        matrix[i][i] -= matrix[i][i].mid()
-    error += sum((abs(x) for row in matrix for x in row), ZERO)
-    return [x + arb(0, error.abs_upper()) for x in diagonal]
-
-
-def _rotate(matrix: list[list[Ball]], p: int, q: int) -> None:
-    """Turns the plane of axes p and q so that entry [p][q] all but vanishes."""
-    off, gap = matrix[p][q].mid(), (matrix[q][q] - matrix[p][p]).mid()
-    angle = arb.pi() / 4 if gap.is_zero() else (2 * off / gap).atan() / 2
-    sin, cos = angle.mid().sin_cos()
-    for row in matrix:
-        row[p], row[q] = cos * row[p] - sin * row[q], sin * row[p] + cos * row[q]
-    pairs = list(zip(matrix[p], matrix[q], strict=True))
-    matrix[p] = [cos * a - sin * b for a, b in pairs]
-    matrix[q] = [sin * a + cos * b for a, b in pairs]

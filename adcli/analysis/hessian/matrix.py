@@ -1,10 +1,10 @@
-"""Second derivatives: the Jacobian of the graph of first derivatives.
+"""The Hessian at a point: the Jacobian of the graph of first derivatives.
 
 Entry [i][j] is the slope, along input j, of the derivative with respect to input i.
 
 That graph is the true gradient only where the function is smooth: it has forgotten `floor`, the
 conditions and the domains. So the function is asked first. The inputs that move none of its kinks
-go through the derived graph, and the others through `hessian_limits`.
+go through the derived graph, and the others through `limits`.
 """
 
 import math
@@ -13,18 +13,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from adcli.analysis.answer import Answer, is_complete
-from adcli.analysis.exact import ExactValues, exact_values
-from adcli.analysis.formulas import jacobian_formulas
-from adcli.analysis.grafting import graft
-from adcli.analysis.hessian_limits import Limits, rough_inputs
-from adcli.analysis.hessian_notes import SecondNote, about_entry, about_row
-from adcli.autodiff.derived import Derivation
-from adcli.diagnostics import InputError, Note, Number, is_given
+from adcli.analysis.hessian.derived import gradient_graph, refuse_too_many
+from adcli.analysis.hessian.limits import Limits
+from adcli.analysis.hessian.notes import SecondNote, about_entry, about_row
+from adcli.analysis.hessian.roughness import rough_inputs
+from adcli.diagnostics import Note, Number, is_given
 from adcli.engines import Problem, Settings, registry
 from adcli.engines.auto import Auto
-from adcli.graph import Builder, Graph
-
-MOST_ENTRIES = 10_000_000
 
 Matrix = list[list[Number]]
 
@@ -46,45 +41,6 @@ class Hessian:
     @property
     def is_complete(self) -> bool:
         return is_complete(replace(self.first.result, jacobian=self.rows), self.notes)
-
-
-def refuse_too_many(graph: Graph, wrt: Sequence[str]) -> None:
-    count = len(graph.outputs) * len(wrt) ** 2
-    if count > MOST_ENTRIES:
-        message = f"the Hessian would have {count:,} entries, and the limit is {MOST_ENTRIES:,}"
-        raise InputError(message, help="choose fewer inputs with --wrt")
-
-
-def gradient_graph(graph: Graph, wrt: Sequence[str], with_values: bool = False) -> Graph:
-    """Its outputs are the first derivatives, row by row, after the function's own if wanted."""
-    derivation = Derivation(graph, wrt)
-    outputs = [entry for row in derivation.jacobian for entry in row]
-    names = [f"d{output}/d{name}" for output in graph.output_names for name in wrt]
-    if with_values:
-        outputs, names = [*derivation.values, *outputs], [*graph.output_names, *names]
-    return replace(derivation.graph(outputs, names), branches={})
-
-
-def hessian_formulas(graph: Graph, wrt: Sequence[str], timeout: float) -> Graph:
-    """Its outputs are the Jacobian's entries and then the Hessian's, row by row."""
-    refuse_too_many(graph, wrt)
-    first = jacobian_formulas(graph, wrt, registry.DEFAULT, timeout)
-    second = jacobian_formulas(first, wrt, registry.DEFAULT, timeout)
-    builder = Builder()
-    outputs = [*graft(builder, first, first.outputs), *graft(builder, second, second.outputs)]
-    return builder.finish(outputs, [""] * len(outputs))
-
-
-def exact_hessian(problem: Problem, timeout: float) -> ExactValues | None:
-    """Its `jacobian` has the Jacobian's rows and then the Hessian's."""
-    graph = problem.graph
-    extended = gradient_graph(graph, problem.wrt, with_values=True)
-    exact = exact_values(replace(problem, graph=extended), "forward", timeout)
-    if exact is None:
-        return None
-    moved = dict(zip(graph.outputs, extended.outputs, strict=False))
-    values = [exact.values[moved[node]] if node in moved else None for node in range(len(graph))]
-    return replace(exact, values=values, passes=())
 
 
 def find_hessian(problem: Problem, settings: Settings, notes: Sequence[Note] = ()) -> Hessian:

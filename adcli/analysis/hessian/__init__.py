@@ -1,0 +1,30 @@
+"""Second derivatives.
+
+`matrix` finds them at a point: from the `derived` graph where the function is smooth, and as
+`limits` of difference `quotients` for the inputs that `roughness` picks out. `curvature` then
+classifies the point by the matrix's `eigenvalues`.
+"""
+
+from adcli.analysis.hessian.curvature import MOST_INPUTS, Curvature, find_curvature
+from adcli.analysis.hessian.derived import (
+    exact_hessian,
+    gradient_graph,
+    hessian_formulas,
+    refuse_too_many,
+)
+from adcli.analysis.hessian.matrix import Hessian, find_hessian
+from adcli.analysis.hessian.notes import SecondNote, second_name
+
+__all__ = [
+    "MOST_INPUTS",
+    "Curvature",
+    "Hessian",
+    "SecondNote",
+    "exact_hessian",
+    "find_curvature",
+    "find_hessian",
+    "gradient_graph",
+    "hessian_formulas",
+    "refuse_too_many",
+    "second_name",
+]
