@@ -93,10 +93,7 @@ class Losses:
 
         nodes = graph.ancestors([output])
         digits = {node: self._digits(floats[node], balls[node]) for node in nodes}
-        users: dict[int, list[int]] = {}
-        for node in nodes:
-            for argument in graph.arguments[node]:
-                users.setdefault(argument, []).append(node)
+        users = {n: [user for user in graph.users[n] if user in digits] for n in nodes[:-1]}
         lost = {node: min(digits[user] for user in users[node]) - digits[node] for node in users}
         node = max(lost, key=lost.__getitem__, default=output)
         if lost.get(node, 0) < _NOTICEABLE:

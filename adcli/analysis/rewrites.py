@@ -8,7 +8,7 @@ def suggest(graph: Graph, culprit: int) -> str | None:
     """What to write instead, if the culprit is part of such a pattern."""
     nearby = {culprit}
     for _ in range(2):
-        nearby |= {node for node, used in enumerate(graph.arguments) if nearby.intersection(used)}
+        nearby |= {user for node in nearby for user in graph.users[node]}
     for node in sorted(nearby, reverse=True):
         if better := _better(graph, node):
             return f"write {better} for {graph.quote(node)}"

@@ -6,8 +6,10 @@ recomputes it, and nothing else, at the precision limit. If the doubt is still t
 that went into the node was small enough to hide in the ball, the referee calls it a tie.
 """
 
+import heapq
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from typing import Any
 
 from flint import arb
 
@@ -153,10 +155,33 @@ class Enclosure(_OnDemand):
         referee = Referee(self.graph, self.point, self.limit)
         moved = Enclosure(self.graph, self.point, self.bits, referee)
         moved.shift = referee.shift = (node, step)
+        moved.known = _Overlay(self, node)
         return moved
 
     def _doubtful(self, node: int, op: Primitive) -> Ball:
         return self.referee[node]
+
+
+class _Overlay(dict[int, Ball]):
+    """The balls of the nodes that one input moves. Any other node has its ball in `base`."""
+
+    def __init__(self, base: Enclosure, source: int) -> None:
+        self._base = base
+        self._moved: set[int] = set()
+        self._frontier = [source]
+
+    def __contains__(self, node: Any) -> bool:
+        # Spread up the tape only as far as is asked, so that a local question stays cheap.
+        while self._frontier and self._frontier[0] <= node:
+            reached = heapq.heappop(self._frontier)
+            if reached not in self._moved:
+                self._moved.add(reached)
+                for user in self._base.graph.users[reached]:
+                    heapq.heappush(self._frontier, user)
+        return node not in self._moved or super().__contains__(node)
+
+    def __missing__(self, node: int) -> Ball:
+        return self._base[node]
 
 
 class _Snapping(Balls):

@@ -47,6 +47,15 @@ class Graph:
     def operation_count(self) -> int:
         return len(self.arguments) - self.arguments.count(())
 
+    @cached_property
+    def users(self) -> list[list[int]]:
+        """For each node, those that take it as an argument, in tape order."""
+        users: list[list[int]] = [[] for _ in self.ops]
+        for node, arguments in enumerate(self.arguments):
+            for argument in arguments:
+                users[argument].append(node)
+        return users
+
     def span(self, node: int) -> Span | None:
         return self.spans[node] if self.spans else None
 

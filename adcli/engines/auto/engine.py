@@ -21,6 +21,8 @@ from adcli.engines.sweeping import sweep_cost
 
 _FIRST_BITS = 128
 _GROWTH = 4
+_ALWAYS_TRIED_BITS = 2048
+"""Enough to prove a zero. Up to here the cost is linear, so the answer never hangs on the clock."""
 _BITS_IN_ALL = 3 * 2**30
 """Bounds nodes times precision, and so the memory, for a huge graph."""
 _LEAST_REFEREE_BITS = 4096
@@ -32,10 +34,10 @@ class Auto:
 
     def differentiate(self, problem: Problem, settings: Settings) -> Result:
         deadline = time.monotonic() + settings.timeout
-        limit = min(settings.max_bits, _BITS_IN_ALL // len(problem.graph))
+        limit = min(settings.max_bits, _BITS_IN_ALL // (len(problem.graph) + 1))
         referee_bits = min(settings.max_bits, max(limit, _LEAST_REFEREE_BITS))
         referee = Referee(problem.graph, problem.point, referee_bits)
-        probe = Probe(referee, settings.digits, deadline)
+        probe = Probe(referee, settings.digits, settings.timeout)
 
         bits = min(limit, max(_FIRST_BITS, bits_for(settings.digits) + 48))
         while True:
@@ -44,9 +46,9 @@ class Auto:
                 attempt = _Attempt(problem, settings, bits, probe)
                 now = time.monotonic()
                 # The next attempt will take longer than this one did.
-                out_of_time = now + 2 * (now - started) > deadline
+                out_of_time = bits >= _ALWAYS_TRIED_BITS and now + 2 * (now - started) > deadline
                 if attempt.is_settled or bits >= limit or out_of_time:
-                    return attempt.result(out_of_time=out_of_time and bits < limit)
+                    return attempt.result(out_of_time and bits < limit)
             del attempt
             bits = min(limit, bits * _GROWTH)
 
@@ -153,6 +155,8 @@ class _Attempt:
 
     def result(self, out_of_time: bool) -> Result:
         bits = self.enclosure.bits
+        if self.kinks is not None:
+            out_of_time |= self.kinks.probe.is_out_of_time
         notes = self.notes + [
             faults.not_given(self.problem, self.balls, index, column, number, bits, out_of_time)
             for index, column, number in self._unexplained()

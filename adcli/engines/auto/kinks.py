@@ -58,9 +58,9 @@ class Kinks:
         adjoints = reverse_sweep(self.graph, self.smooth_partials, {output: ONE})
         for column, name in enumerate(self.wrt):
             source = self.graph.inputs.get(name)
-            if source is None or source not in self._users:
+            if source is None or source not in self._upstream:
                 continue
-            if self.probe.is_out_of_time:
+            if self.probe.is_out_of_time and source not in self.probe.sources:
                 yield column, None
                 continue
             fed = sorted(self._fed_by(source) & live)
@@ -88,19 +88,14 @@ class Kinks:
         return seen & self.rough.keys()
 
     @cached_property
-    def _users(self) -> dict[int, list[int]]:
-        """Who uses each node, among those that rough nodes are computed from."""
-        users: dict[int, list[int]] = {}
-        for node in self.graph.ancestors(self.rough):
-            for argument in self.graph.arguments[node]:
-                users.setdefault(argument, []).append(node)
-        return users
+    def _upstream(self) -> set[int]:
+        return set(self.graph.ancestors(self.rough))
 
     def _fed_by(self, source: int) -> set[int]:
         """The rough nodes with a rough edge that an input moves."""
         moved, pending = {source}, [source]
         while pending:
-            fresh = [user for user in self._users.get(pending.pop(), ()) if user not in moved]
+            fresh = self._upstream.intersection(self.graph.users[pending.pop()]) - moved
             moved.update(fresh)
             pending += fresh
         return {

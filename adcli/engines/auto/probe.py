@@ -6,6 +6,7 @@ then its square, and so on. The run of quotients shows a limit, or an infinity, 
 
 import time
 from collections.abc import Sequence
+from functools import cached_property
 
 from flint import arb
 
@@ -30,24 +31,32 @@ def is_infinite(slope: Ball) -> bool:
 
 
 class Probe:
-    def __init__(self, referee: Referee, digits: int | None, deadline: float) -> None:
+    def __init__(self, referee: Referee, digits: int | None, seconds: float) -> None:
         self.referee = referee
-        self.deadline = deadline
+        self._seconds = seconds
         self._wanted_bits = bits_for(digits)
         self._bases: dict[int, Enclosure] = {}
         self._shifts: dict[tuple[int, int, int], Enclosure] = {}
         self._shifted_input: int | None = None
         self._slopes: dict[tuple[int, int, int], Slope] = {}
         self._scales: dict[int, int] = {}
+        self.sources: set[int] = set()
+        """The inputs that have been probed. Their slopes cost nothing more."""
+
+    @cached_property
+    def _deadline(self) -> float:
+        """The clock starts with the probing, however long the sweeps before it took."""
+        return time.monotonic() + self._seconds
 
     @property
     def is_out_of_time(self) -> bool:
-        return time.monotonic() > self.deadline
+        return time.monotonic() > self._deadline
 
     def slope(self, node: int, source: int, side: int) -> Slope:
         """The slope of `node` as the input `source` moves left (side -1) or right (side 1)."""
         key = (node, source, side)
         if key not in self._slopes:
+            self.sources.add(source)
             with precision(self.referee.bits):
                 self._slopes[key] = self._limit(node, source, side)
         return self._slopes[key]
@@ -75,20 +84,20 @@ class Probe:
             step_bits *= 2
         if len(quotients) < 4 or any(quotient is None for quotient in quotients):
             return NAN
-        return _slow_limit(quotients[-4:], self._wanted_bits)
+        return slow_limit(quotients[-4:], self._wanted_bits)
 
     def _first_step_bits(self, node: int) -> int:
         """Short enough not to step over any feature as small as the numbers involved."""
-        graph, base = self.referee.graph, self._base(_FIRST_STEP_BITS + _RESOLUTION_BITS + 128)
+        graph, base = self.referee.graph, self._base(self._bits_for_step(_FIRST_STEP_BITS))
+        base[node]  # computes every ancestor in one go
         for missing in graph.ancestors([node], known=self._scales):
             behind = (self._scales[argument] for argument in graph.arguments[missing])
             self._scales[missing] = max([_bits_from_one(base[missing]), *behind])
         return max(_FIRST_STEP_BITS, self._scales[node] + 300)
 
     def _quotient(self, node: int, source: int, side: int, step_bits: int) -> Slope:
-        bits = step_bits + _RESOLUTION_BITS + 128
+        bits = self._bits_for_step(step_bits)
         while True:
-            bits = min(bits, self.referee.bits)
             shifted = self._shift(source, side, step_bits, bits)
             with precision(bits):
                 moved = shifted[node]
@@ -98,7 +107,11 @@ class Probe:
             is_sharp = quotient.rel_one_accuracy_bits() > _RESOLUTION_BITS + 8
             if is_sharp or bits == self.referee.bits:
                 return quotient
-            bits *= 2
+            bits = min(2 * bits, self.referee.bits)
+
+    def _bits_for_step(self, step_bits: int) -> int:
+        """A power of two, so that several steps share one evaluation at the point itself."""
+        return min(1 << (step_bits + _RESOLUTION_BITS + 128).bit_length(), self.referee.bits)
 
     def _base(self, bits: int) -> Enclosure:
         referee = self.referee
@@ -141,7 +154,7 @@ def _clear_limit(before: Ball, last: Ball, bits: int) -> Ball:
     return _agreed(before, last, bits)
 
 
-def _slow_limit(quotients: Sequence[Ball], bits: int) -> Ball:
+def slow_limit(quotients: Sequence[Ball], bits: int) -> Ball:
     """What four quotients show when the step can shrink no further, as for x^1.01 or x·ln(x)."""
     a, b, c, d = quotients
     limit = _agreed(c, d, bits // 2)
