@@ -65,6 +65,13 @@ class _EngineName(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 
 
+class _Bounded(click.Option):
+    """Its range is only a guard, so the help leaves it out."""
+
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        return {}
+
+
 def finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise click.BadParameter(f"{value} is not a finite number.")
@@ -110,6 +117,7 @@ source = _together(
 limits = _together(
     click.option(
         "--timeout",
+        cls=_Bounded,
         type=click.FloatRange(0, 1e6, min_open=True),
         default=DEFAULT_TIMEOUT,
         callback=finite,
@@ -118,6 +126,7 @@ limits = _together(
     ),
     click.option(
         "--max-bits",
+        cls=_Bounded,
         type=click.IntRange(64, 2**24),
         default=DEFAULT_MAX_BITS,
         metavar="N",
@@ -133,6 +142,7 @@ engine = click.option(
 )
 delta = click.option(
     "--delta",
+    cls=_Bounded,
     type=click.FloatRange(0, min_open=True),
     callback=finite,
     metavar="STEP",
@@ -140,6 +150,7 @@ delta = click.option(
 )
 digits = click.option(
     "--digits",
+    cls=_Bounded,
     type=click.IntRange(1, MOST_DIGITS),
     metavar="N",
     help="Significant digits. [default: 6 in tables, else all of a double's]",

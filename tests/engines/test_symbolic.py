@@ -15,7 +15,8 @@ def gave_up(text, *options):
 
 
 def test_the_budget_is_enforced():
-    assert "did not finish in 0.05 s" in gave_up("x^2", "--timeout", "0.05")
+    swelling = LOGISTIC("z = sin(z)*cos(z + x)\n" * 14)
+    assert "did not finish in 0.01 s" in gave_up(swelling, "--timeout", "0.01")
 
 
 @pytest.mark.parametrize(
