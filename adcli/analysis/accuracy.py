@@ -26,9 +26,11 @@ def distance(got: Number, truth: Number) -> Decimal:
 
 
 def relative_error(got: Number, truth: Number, scale: Number = 0.0) -> float:
-    """Relative to the truth; or, where that is 0, to `scale`."""
+    """Relative to the truth; or, where that is 0, to `scale` if there is one. Else all is lost."""
     gap = distance(got, truth)
-    return float(_WIDE.divide(gap, Decimal(truth or scale).copy_abs())) if gap else 0.0
+    if not gap or gap.is_infinite():
+        return float(gap)
+    return float(_WIDE.divide(gap, Decimal(truth or scale or got).copy_abs()))
 
 
 def correct_digits(error: float) -> int:
@@ -67,7 +69,7 @@ def measure(
     }
     if not pairs:
         return None
-    scale = largest(true for _, true in pairs.values()) or 1.0
+    scale = largest(true for _, true in pairs.values())
     errors = {place: relative_error(got, true, scale) for place, (got, true) in pairs.items()}
     worst = max(errors, key=errors.__getitem__)
     abs_error = max(distance(got, true) for got, true in pairs.values())

@@ -39,7 +39,8 @@ def solve(
     except EngineError as failure:
         values = problem.outputs_at(problem.floats)
         result = Result(values, [[math.nan] * len(problem.wrt) for _ in values])
-        hint = f"--engine {registry.DEFAULT} is linear in the formula; --timeout allows more time"
+        hint = f"--engine {registry.DEFAULT} is linear in the formula"
+        hint += "; --timeout allows more time" * str(failure).endswith(" s")
         note = Note("undecided", f"{engine_name} gave up: {failure}", help=hint)
         return Answer(problem, engine_name, result, [*notes, note])
     if engine_name == registry.DEFAULT:

@@ -45,10 +45,10 @@ class Audit:
                 input_name = None if column is None else self.problem.wrt[column]
                 shown = spell(true, max(17, self.settings.digits or 0))
                 digits = correct_digits(relative_error(got, true))
-                verdict = f"with {digits} correct digit{'s' * (digits != 1)}"
+                count = f", with {digits} correct digit{'s' * (digits != 1)}"
                 message = (
                     f"{name} gives {spell(got, None)} for {entry_name(output, input_name)}"
-                    f"{f', {verdict}' if is_given(got) else ''}; the true number is {shown}"
+                    f"{count if is_given(got) and true else ''}; the true number is {shown}"
                 )
                 loss = self._cause(row, column, got, usual) if digits < usual else None
                 if loss is None:

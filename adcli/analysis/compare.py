@@ -75,8 +75,14 @@ def _conclude(audit: Audit, methods: dict[str, Method], expected: int) -> str:
         return max((accuracy.digits for accuracy in found if accuracy), default=0)
 
     autodiff, result = digits("reverse"), methods["reverse"].result
-    if result is None or not audit.problem.wrt:
+    if not audit.problem.wrt:
+        return "The formula is a constant, so there is nothing to compare."
+    if result is None:
         return "Believe auto."
+    if autodiff >= expected and digits("numeric", "central") >= autodiff:
+        return (
+            "Believe autodiff: a finite difference matches it here, but only by luck of the point."
+        )
     if autodiff >= expected:
         return (
             f"Believe autodiff: reverse mode has {autodiff} correct digits, "

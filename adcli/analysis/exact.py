@@ -31,13 +31,14 @@ class ExactValues:
 
     def agrees(self, cell: int, number: Number) -> bool:
         """Exact values follow the chain rule blindly, and an engine may have lost its digits."""
-        return math.isclose(self._floats[cell], number, rel_tol=1e-11) and (
-            self._floats[cell] != 0 or number == 0
-        )
+        double = self._floats[cell]
+        if double == 0 or not math.isfinite(double):
+            return double == number == 0
+        return math.isclose(double, number, rel_tol=1e-11)
 
     @cached_property
     def _floats(self) -> list[float]:
-        return evaluate(self.graph, REAL, {})
+        return evaluate(self.graph, REAL, dict.fromkeys(self.graph.inputs, math.nan))
 
 
 def exact_values(problem: Problem, mode: Mode, timeout: float) -> ExactValues | None:

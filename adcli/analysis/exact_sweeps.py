@@ -72,4 +72,5 @@ def sweep(graph: Graph, point: Point, wrt: Sequence[str], mode: Mode) -> tuple[A
 
     rows = assemble(graph, sweeps, wrt, mode)
     tables = cells(values), list(map(cells, sweeps)), list(map(cells, rows))
-    return transcribe.builder.finish([], []), *tables
+    # The inputs go along unused, so that a variable called e is told from the constant.
+    return transcribe.builder.finish([], [], graph.inputs), *tables

@@ -1,10 +1,11 @@
 """What the user asked for, read and checked: a function, perhaps a point, and the columns."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from adcli import parser
-from adcli.diagnostics import InputError, Note
+from adcli.diagnostics import InputError, Note, is_given
 from adcli.engines import Problem
 from adcli.engines.protocol import nearest_double
 from adcli.graph import Graph, Point
@@ -62,7 +63,17 @@ def _task(
 ) -> Task:
     known = list(graph.inputs if point is None else point)
     wrt = known if asked is None else columns_for(asked, graph, known)
-    return Task(graph, point, wrt, [*notes, *unused_notes(graph, wrt)], retrace)
+    return Task(
+        graph, point, wrt, [*notes, *unused_notes(graph, wrt), *_range_notes(point)], retrace
+    )
+
+
+def _range_notes(point: Point | None) -> list[Note]:
+    return [
+        Note("overflow", f"the point's {name} is too large for float64", input=name)
+        for name, value in (point or {}).items()
+        if isinstance(value, Decimal) and value.adjusted() > 307 and not is_given(value)
+    ]
 
 
 def columns_for(asked: Sequence[str], graph: Graph, known: Sequence[str]) -> list[str]:

@@ -100,6 +100,11 @@ def _base_partial(m: Any, a: Any, b: Any, y: Any) -> Any:
     return b * m.pow(a, m.where(m.both(m.eq(a, 0), m.eq(b, 0)), 0, b - 1))
 
 
+def _exponent_partial(m: Any, a: Any, b: Any, y: Any) -> Any:
+    # 0^b stays 0 as b moves, where y·ln(a) would be 0·∞.
+    return y * m.ln(a if m.is_nonzero(a) else m.where(m.eq(a, 0), 1, a))
+
+
 def _root_of_square_less_one(m: Any, x: Any) -> Any:
     return m.sqrt(m.abs(x) - 1) * m.sqrt(m.abs(x) + 1)
 
@@ -123,8 +128,7 @@ MUL = _declare("mul", lambda m, a, b, y: b,     lambda m, a, b, y: a,      symbo
 DIV = _declare("div", lambda m, a, b, y: 1 / b, lambda m, a, b, y: -y / b, symbol="/",
                domain=Domain("a divisor ≠ 0", lambda m, a, b: b == 0))
 NEG = _declare("neg", lambda m, x, y: -1, symbol="-")
-POW = _declare("pow", _base_partial, lambda m, a, b, y: y * m.ln(m.where(m.eq(a, 0), 1, a)),
-               symbol="^", aliases="power",
+POW = _declare("pow", _base_partial, _exponent_partial, symbol="^", aliases="power",
                domain=Domain("a base > 0, or 0 with an exponent ≥ 0, or < 0 with a whole exponent",
                              lambda m, a, b: ((a == 0) & (b < 0)) | ((a < 0) & _fractional(m, b))),
                smooth=(lambda m, a, b: m.is_integer(b) | (a > 0), lambda m, a, b: a > 0))

@@ -6,7 +6,14 @@ from functools import partial
 
 from adcli.graph.primitives import NEG
 from adcli.parser.ambiguity import ambiguous, plain
-from adcli.parser.functions import EXCEL_DIFFERS, FUNCTIONS, MATHEMATICA_ORDER, Function
+from adcli.parser.functions import (
+    ARRAY_MODULES,
+    AXIS_SECOND,
+    EXCEL_DIFFERS,
+    FUNCTIONS,
+    MATHEMATICA_ORDER,
+    Function,
+)
 from adcli.parser.lexer import Token, is_number
 from adcli.parser.names import is_name
 from adcli.parser.state import BARE_CALL, BRACKETS, SIGN, Operand, Parser, starts_operand
@@ -44,10 +51,20 @@ class Call:
             raise p.error(f"{p.typed(self.token)} takes {wanted} {noun}, not {count}", span)
         if (function.name, count) in EXCEL_DIFFERS and (p.is_excel or self.token[0].isupper()):
             self._mind_excel(arguments, end)
+        if count == 2 and self.token[0].lstrip("\\") in AXIS_SECOND:
+            self._mind_axis(arguments[1], end)
         node = function.build(partial(p.make, span), *arguments)
         if self.power is not None:
             node = self._raised(node, arguments, end)
         return node, *span
+
+    def _mind_axis(self, second: int, end: int) -> None:
+        """`np.max(x, 0)` is not the greater of x and 0."""
+        typed, name = self.p.typed(self.token), self.function.name
+        is_literal = second in self.p.builder.constants or self.p.builder.ops[second] is NEG
+        if typed.startswith(ARRAY_MODULES) and (is_literal or name == "log"):
+            message = f"the second argument of {typed} is an axis or an output, not an operand"
+            raise self.p.error(message, (self.token[1], end), f"write {AXIS_SECOND[name]}")
 
     def _mind_excel(self, arguments: list[int], end: int) -> None:
         p, span = self.p, (self.token[1], end)

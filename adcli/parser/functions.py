@@ -94,6 +94,15 @@ EXCEL_DIFFERS = {
 }
 """By function and number of arguments: Excel's meaning, then ours."""
 
+ARRAY_MODULES = ("np.", "numpy.", "jnp.", "jax.", "torch.")
+AXIS_SECOND = {
+    "max": "maximum(a, b)",
+    "min": "minimum(a, b)",
+    "sum": "a + b",
+    "log": "log(x, base)",
+}
+"""In those modules these take no second operand. With each, what was probably meant."""
+
 LIST_MAKERS = frozenset(["array", "asarray", "stack", "tensor", "Matrix"])
 
 CONSTANTS = {op.name: op for op in PRIMITIVES.values() if not op.arity}

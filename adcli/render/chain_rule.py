@@ -14,11 +14,18 @@ from adcli.render.numbering import Numbering
 from adcli.render.styles import ATOM, OR, POWER
 
 
+class _Textbook(Deriving):
+    """The rules as a textbook has them, without their guards against 0^0."""
+
+    def is_nonzero(self, x: object) -> bool:
+        return True
+
+
 def local_derivative(
     numbering: Numbering, node: int, position: int, as_factor: bool = False
 ) -> tuple[bool, str]:
     """Whether a node's partial by one argument has a minus sign, and its formula without it."""
-    graph, m = numbering.graph, Deriving()
+    graph, m = numbering.graph, _Textbook()
     op = graph.ops[node]
     assert op is not None
     texts: dict[int, str] = {}

@@ -38,7 +38,8 @@ def _row(method: Method, places: list[tuple[int, int]], look: Look) -> list[str]
     error = digits = MISSING
     if accuracy is not None:
         digits = str(accuracy.digits)
-        if math.isfinite(accuracy.abs_error):
+        # An error below the range of doubles is 0 here, which would read as no error.
+        if math.isfinite(accuracy.abs_error) and (accuracy.abs_error or not accuracy.rel_error):
             error = Math(look.style.number(spell(accuracy.abs_error, 2)))
     return [method.engine, *entries, error, digits, _duration(method.seconds), _cost(result.cost)]
 

@@ -12,12 +12,16 @@ _MOST_COLUMNS = 4
 
 def grad_blocks(answer: Answer, look: Look) -> Iterator[Block]:
     yield from opening(answer.problem.graph, answer.problem.point, look.style)
-    yield method_line(answer)
-    yield from working_blocks(answer, look)
+    if answer.problem.graph.inputs:
+        yield method_line(answer)
+        yield from working_blocks(answer, look)
     yield jacobian_table(answer, look)
     if answer.correct_digits is not None:
-        text = f"In float64, the worst entry has {counted(answer.correct_digits, 'correct digit')}."
-        yield Line([text], is_answer=True)
+        yield Line([digits_remark(answer.correct_digits)], is_answer=True)
+
+
+def digits_remark(digits: int) -> str:
+    return f"In float64, the worst derivative has {counted(digits, 'correct digit')}."
 
 
 def jacobian_table(answer: Answer, look: Look) -> Table:

@@ -24,6 +24,10 @@ def test_even_the_best_double_has_an_error():
     assert auto["abs_error"] == pytest.approx(float(Fraction(1, 3) - Fraction(1 / 3)), rel=1e-4)
 
 
+def test_a_tiny_wrong_number_has_no_digits_of_a_true_zero():
+    assert Formula("1e-20*x^2").compare("0")["methods"][0]["digits"] == 0
+
+
 def test_a_small_entry_cannot_hide_behind_a_large_one():
     methods = Formula("1e9*y + sin(x)/x").compare("x=1e-9,y=1")["methods"]
     assert [method["digits"] for method in methods if method["engine"] == "reverse"] == [0]

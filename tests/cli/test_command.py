@@ -73,6 +73,7 @@ def test_files_as_windows_saves_them(tmp_path):
         (["grad", "x", "--at", "1", "--delta", "nan"], "finite"),
         (["grad", "x", "--engine", "numeric"], "needs a point"),
         (["grad", "a = 2x; a^2", "--at", "1", "--wrt", "a"], "computes"),
+        (["grad", "np.max(x, 0)", "--at", "1"], "maximum(a, b)"),
         (["compare", "x"], "--at x=1"),
         (["x^2"], "Choose from grad"),
     ],

@@ -32,6 +32,7 @@ def only_note(found):
         ("(x >= 1)*x", "1", "inf", 1, "x >= 1", "jumps"),
         ("-cbrt(x)", "0", "-inf", "-inf", "cbrt(x)", "vertical"),
         ("acos(x)", "1", "-inf", None, "acos(x)", "vertical"),
+        ("abs(x)^(1 - 1e-20)", "0", "-inf", "inf", "abs(x)", "vertical"),
         ("x^0.999", "0", None, "inf", "x^0.999", "vertical"),
         ("sqrt(-x^2)", "0", None, None, "sqrt(-x^2)", "undefined"),
     ],
@@ -54,6 +55,7 @@ def test_no_derivative(text, at, left, right, place, shape):
         ("where(x == 0, 0, x^2*sin(1/x))", 0),
         ("where(x > 0, exp(-1/x), 0)", 0),
         ("cbrt(x^3)", 1),
+        ("abs(x)^(1 + 1e-20)", 0),
         ("sqrt(x^4) + 1e-200*x", 1e-200),
         ("sign(x)^2*x", 1),
         ("sqrt(x^2)^2 + cbrt(x)^3 + abs(x - 1e-400)", 0),
@@ -93,7 +95,7 @@ def test_undefined(text, at, place, words):
     assert words in note["message"] + note.get("help", "")
 
 
-@pytest.mark.parametrize("inner", ["1/x", "pi/x"])
+@pytest.mark.parametrize("inner", ["1/x", "pi/x", "pi*log2(abs(x))", "pi*log10(abs(x))"])
 def test_a_slope_that_oscillates_is_undecided(inner):
     found = answer("grad", f"where(x == 0, 0, x*sin({inner}))", "--at", "0", status=3)
     assert only_note(found)["kind"] == "undecided"

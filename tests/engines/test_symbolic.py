@@ -41,7 +41,11 @@ def test_the_witnesses_notice_a_wrong_rule():
     finally:
         object.__setattr__(sine, "partials", right)
     slopes = {method["engine"]: round(method["jacobian"][0][0]) for method in methods}
-    assert [name for name, slope in slopes.items() if slope == 1] == ["numeric", "central", "symbolic"]
+    assert [name for name, slope in slopes.items() if slope == 1] == [
+        "numeric",
+        "central",
+        "symbolic",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -213,6 +213,6 @@ def test_a_refusal_names_the_cause_and_points_at_it(typed, cause, culprit):
 @pytest.mark.parametrize("op", CALLABLE, ids=repr)
 def test_every_primitive_answers_to_all_its_names(op):
     arguments = ", ".join("abc"[: op.arity])
-    for name in [op.name, op.name.upper(), f"np.{op.name}", op.latex or op.name, *op.aliases]:
+    for name in [op.name, op.name.upper(), f"math.{op.name}", op.latex or op.name, *op.aliases]:
         graph = parse_formula(f"{name}({arguments})").graph
         assert graph.ops[graph.outputs[0]] is op

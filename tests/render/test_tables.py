@@ -47,6 +47,11 @@ def test_named_values_appear_and_constants_get_no_row():
     assert [row[1] for row in cells[1:4]] == ["v0 = r", "v1 = area = 2·pi·v0", "v2 = g·v1"]
 
 
+def test_the_working_for_a_power_is_the_textbooks():
+    cells = table_cells(invoke("grad", "a^b", "--at", "2,3").stdout)
+    assert [row[4] for row in cells[1:3]] == ["∂y/∂v2·(v1·v0^(v1 - 1))", "∂y/∂v2·(v2·ln(v0))"]
+
+
 def test_nodes_do_not_borrow_the_users_names():
     assert "w2 = w0·w1" in invoke("grad", "v1*v2", "--at", "1,2").stdout
 

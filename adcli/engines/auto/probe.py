@@ -6,7 +6,7 @@ then its square, and so on. The run of quotients shows a limit, or an infinity, 
 
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from flint import arb
 
@@ -22,7 +22,6 @@ _FIRST_STEP_BITS = 1200
 _RESOLUTION_BITS = 1150
 """Finer than any double, so that a slope which rounds to 0 is told from one that does not."""
 _NEGLIGIBLE: Ball = arb((1, -_RESOLUTION_BITS))
-_MANTISSA = 0x9E3779B9  # a step that is a power of two would land on the zeros of sin(pi/x)
 _INFINITY: Ball = arb("inf")
 
 
@@ -129,8 +128,11 @@ class Probe:
         return self._shifts[key]
 
 
+@cache
 def _step(side: int, step_bits: int) -> Ball:
-    return arb((side * _MANTISSA, -step_bits - 32))
+    """Just under 2^-step_bits. Round steps would keep in time with sin(pi/x) or floor(log2(x))."""
+    with precision(512):
+        return (side * arb("0.49987") ** step_bits).mid()
 
 
 def _bits_from_one(ball: Ball) -> int:
@@ -158,11 +160,11 @@ def slow_limit(quotients: Sequence[Ball], bits: int) -> Ball:
     """What four quotients show when the step can shrink no further, as for x^1.01 or x·ln(x)."""
     a, b, c, d = quotients
     limit = _agreed(c, d, bits // 2)
-    if not limit.is_nan():
+    if not limit.is_nan() and not abs(d - c) > abs(c - b):
         # Each step squares the error, so the last quotient is far nearer than the gap suggests.
         return d + arb(0, (limit.rad() ** 2 / abs(d)).abs_upper())
 
-    is_power_law = _agreed(d * b * b, c * c * c, 40).is_finite()
+    is_power_law = _agreed(d * b * b, c * c * c, 2 * bits).is_finite()
     if is_power_law and d / c > 0:
         return ZERO if d / c < 1 else d.sgn() * _INFINITY if d / c > 1 else NAN
     if abs(d) * 2**40 < abs(c) and abs(c) * 2**20 < abs(b):

@@ -58,6 +58,8 @@ class Judge:
             return slope, Note("estimated", message, *about) if is_given(slope) else None
         shape = self._shape(sides, name)
         message = f"{place} {shape}, so there is no {entry}: {_both(left, right)}"
+        if are_finite and slopes and spell(numbers[0]) == spell(numbers[-1]):
+            message += f", which differ by {spell(self.rounded(abs(slopes[1] - slopes[0])))}"
         return math.nan, Note("kink", message, *about, slopes=(left, right))
 
     def _total(self, smooth_part: Ball, slope: Slope) -> Number | None:
