@@ -1,6 +1,7 @@
 """Reading, computing and writing at once. polars and NumPy let go of the interpreter's lock."""
 
 import contextlib
+import functools
 import queue
 import threading
 from collections.abc import Callable, Iterator
@@ -10,6 +11,15 @@ from typing import BinaryIO, TypeVar
 T = TypeVar("T")
 
 Job = Callable[[], bytes]
+
+_POLL_SECONDS = 0.2
+
+
+def interruptibly(wait: Callable[..., T]) -> T:
+    """Waits on a queue in short spells: with polars loaded, Ctrl-C cannot end an endless wait."""
+    while True:
+        with contextlib.suppress(queue.Empty, queue.Full):
+            return wait(timeout=_POLL_SECONDS)
 
 
 def one_ahead(items: Iterator[T]) -> Iterator[T]:
@@ -39,9 +49,9 @@ def writing_behind(file: BinaryIO) -> Iterator[Callable[[Job], None]]:
                 failures.append(failure)
 
     def submit(job: Job | None) -> None:
-        jobs.put(job)
-        if job is None:
-            worker.join()
+        interruptibly(functools.partial(jobs.put, job))
+        while job is None and worker.is_alive():
+            worker.join(_POLL_SECONDS)
         if failures:
             raise failures[0]
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
 from adcli.diagnostics import InputError
+from adcli.stream.overlap import interruptibly
 
 PIECE = 3 * 2**19
 LONGEST_LINE = 2**24
@@ -98,7 +99,7 @@ class Source:
 
         threading.Thread(target=drain, daemon=True).start()
         while True:
-            items = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
+            items = [interruptibly(arrived.get), *(arrived.get() for _ in range(arrived.qsize()))]
             yield b"".join(item for item in items if isinstance(item, bytes))
             if isinstance(items[-1], OSError):
                 raise items[-1]
