@@ -6,6 +6,7 @@ from itertools import islice
 
 from adcli.analysis.hessian import MOST_INPUTS, Curvature, Hessian, second_name
 from adcli.graph import Graph
+from adcli.parser.names import listed
 from adcli.render.document import Block, Line, Math, Table
 from adcli.render.jacobian import jacobian_table
 from adcli.render.notation import statements
@@ -40,7 +41,8 @@ def hessian_blocks(hessian: Hessian, curvature: Curvature | None, look: Look) ->
         yield Line(["Hessian of ", look.name(name)], is_title=True)
         yield from (_matrix if is_small else _listing)(hessian, output, look)
     if curvature is not None:
-        yield from _curvature(curvature, look)
+        held = [name for name in problem.graph.inputs if name not in problem.wrt]
+        yield from _curvature(curvature, held, look)
 
 
 def _entry(hessian: Hessian, output: int, row: int, column: int, look: Look) -> str:
@@ -81,14 +83,15 @@ def _listing(hessian: Hessian, output: int, look: Look) -> Iterator[Block]:
         yield Line([f"… and {rest:,} more, besides mirror images; --format csv gives them all."])
 
 
-def _curvature(curvature: Curvature, look: Look) -> Iterator[Block]:
+def _curvature(curvature: Curvature, held: Sequence[str], look: Look) -> Iterator[Block]:
     parts: list[str] = []
     for eigenvalue in curvature.eigenvalues:
         parts += [", " if parts else "Eigenvalues: ", look.number(eigenvalue)]
     yield Line(parts, is_answer=True)
     if curvature.is_stationary:
         joint = "and" if curvature.classification in ("minimum", "maximum", "saddle") else "but"
-        text = f"The gradient is 0, {joint} {_VERDICTS[curvature.classification]}"
+        start = f"With {listed(held)} held fixed, the" if held else "The"
+        text = f"{start} gradient is 0, {joint} {_VERDICTS[curvature.classification]}"
     else:
         text = "The gradient is not 0, so this is not a stationary point."
     yield Line([text], is_answer=True)

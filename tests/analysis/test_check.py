@@ -4,6 +4,7 @@ import json
 import random
 
 import mpmath as mp
+import numpy as np
 import pytest
 
 from adcli.analysis.task import formula_task
@@ -45,6 +46,13 @@ def status(formula, claim, *options):
         ("1e6*(sin(x)^2 + cos(x)^2)", "1", "1.1641532182693481e-10", RIGHT),
         ("x^2", "0", "1e-17", RIGHT),
         ("x^2", "0", "1e-9", WRONG),
+        ("1e-9*x^2", "0", "-1e-15", WRONG),
+        ("1e-9*x^2 + y", "0,0", "-1e-15, 1", WRONG),
+        ("cos(x)", "pi", "-1.2246467991473532e-16", RIGHT),
+        ("1e-9*cos(x)", "pi", "-1.2246467991473532e-25", RIGHT),
+        ("tanh(x*y)", "1.76,-0.48", "[-0.2525682  0.9260833]", RIGHT),
+        ("tanh(x*y)", "1.76,-0.48", "[-0.2525682  0.9261833]", WRONG),
+        ("x*y + ln(x)", "e,1", "[1.36787954 2.71828183]", WRONG),
         ("1e-20*x", "0", "1e-17", WRONG),
         ("tanh(x)", "20", "0.0", WRONG),
         ("1e-9*abs(x - 1)", "1.0000000000000001", "-1.0e-9", WRONG),
@@ -150,12 +158,42 @@ def test_the_counterexample_is_real_and_repeats():
         ("x*y", "x, y", None, "swapped: it is right for ∂f/∂y"),
         ("x*y; x - y", "5 1; 2 -1", "2,5", "transposed: give a row for each output"),
         ("exp(x)", "2.718281829459045", "1", "only 9 digits agree"),
-        ("abs(x - 1e7)", "-1", None, "it agrees at only 33 of 34 points"),
+        ("sin(2x)", "cos(2x)", None, "a missing inner derivative: that of 2x in sin(2x)"),
     ],
 )
 def test_hints(formula, claim, at, hint):
     record = answer("check", formula, "--claim", claim, *(["--at", at] if at else []), status=WRONG)
     assert next(e for e in record["entries"] if e["verdict"] == "wrong")["remarks"] == [hint]
+
+
+def test_no_hint_repeats_the_count_of_points():
+    (entry,) = answer("check", "abs(x - 1e7)", "--claim", "-1", status=WRONG)["entries"]
+    assert entry["remarks"] == []
+
+
+@pytest.mark.parametrize(
+    ("formula", "at", "claim"),
+    [
+        ("exp(x)", "1", "2.7182817"),
+        ("exp(x)", "1", "2.7182817459106445"),
+        ("tanh(x)", "5", "[0.00018155574798583984]"),
+        ("tanh(x)", "5", "array([0.00018156], dtype=float32)"),
+        ("tanh(x*y)", "-1.93,-1.94", "[-0.00433705 -0.00431469]"),
+        ("sin(x)", "pi/2", "-4.371139e-08"),
+    ],
+)
+def test_the_hint_names_float32(formula, at, claim):
+    (entry,) = answer("check", formula, "--at", at, "--claim", claim, status=WRONG)["entries"]
+    assert "float32" in entry["remarks"][0]
+
+
+def test_float32_arrays_as_numpy_prints_them_are_right():
+    rng = random.Random(5)
+    for _ in range(60):
+        point = [f"{rng.uniform(-2, 2):.2f}", f"{rng.uniform(1, 9):.2f}e{rng.randint(-6, -1)}"]
+        x, y = np.array(point, dtype=np.float32)
+        claim = str(np.exp(x * y) * np.array([y, x]))
+        assert status("exp(x*y)", claim, "--at", ",".join(point)) == RIGHT, (point, claim)
 
 
 def test_hessians():

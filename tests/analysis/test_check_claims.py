@@ -35,6 +35,20 @@ def piped(claim, *arguments):
         "tensor([1.3679, 2.7183], device='cuda:0', grad_fn=<AddBackward0>)",
         "tf.Tensor([1.3678795 2.7182817], shape=(2,), dtype=float32)",
         "y + 1/x, x",
+        "g[1] = x\ng[0] = y + 1/x",
+        "g(2) = 2.718; g(1) = 1.368;",
+        "grad_2: 2.718, grad_1: 1.368",
+        "slope_y = 2.718\nslope_x = 1.368",
+        "df/dy:\n2.718\ndf/dx:\n1.368",
+        "Gradient:\n  dy = 2.718\n  dx = 1.368",
+        "f = 3.718\ndf/dy = 2.718\ndf/dx = 1.368",
+        "gradient: dy = 2.718, dx = 1.368",
+        '{"1": 2.718, "0": 1.368}',
+        "∇f = (y + 1/x, x)",
+        "loss: 3.718, grad: [1.368, 2.718]",
+        "2-element Vector{Float64}:\n 1.3678794411714423\n 2.718281828459045",
+        "1×2 Matrix{Float32}:\n 1.3678795  2.7182817",
+        "    return np.array([y + 1/x, x])",
         "grad = [y +\n  1/x,\n  x]",
         "t = x + 1/y\ndx = y*t/x + 0*t - 1/x + 1/x; dy = x",
         "lambda x, y: (y + 1/x, x)",
@@ -44,6 +58,38 @@ def piped(claim, *arguments):
 def test_layouts(claim):
     done = piped(claim, "x*y + ln(x)", "--at", "e,1")
     assert (done.exit_code, done.stdout) == (0, "right\tright\n"), done.stderr
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "dyy = 0; dxy = 2*x; dxx = 2*y",
+        "f = 3\nd2f/dx2 = 6\nd2f/dy2 = 0\nd2f/dydx = 2",
+        "H[1][1] = 0\nH[0][1] = 2\nH[0][0] = 6",
+        "H[1, 1] = 0, H[1, 0] = 2, H[0, 1] = 2, H[0, 0] = 6",
+        "H_{22} = 0; H_{12} = 2; H_{11} = 6",
+        "y: 2 0\nx: 6 2",
+        ",x,y\ny,2,0\nx,6,2",
+    ],
+)
+def test_labelled_hessians(claim):
+    done = piped(claim, "x^2*y", "--at", "1,3", "--hessian")
+    assert (done.exit_code, done.stdout.split()) == (0, ["right"] * 4), done.stderr
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "J(2,1) = 1; J(2,2) = -1; J(1,1) = y; J(1,2) = x",
+        "J[1] = [1, -1]\nJ[0] = [y, x]",
+        "y2: 1, -1\ny1: y, x",
+        "dy = [x, -1]; dx = [y, 1]",
+        "df2/dx = 1, df2/dy = -1, df1/dx = y, df1/dy = x",
+    ],
+)
+def test_labelled_jacobians(claim):
+    done = piped(claim, "x*y; x - y")
+    assert (done.exit_code, done.stdout.split()) == (0, ["right"] * 4), done.stderr
 
 
 @pytest.mark.parametrize("show", [str, repr, np.ndarray.tolist])
@@ -81,6 +127,11 @@ def test_named_columns_are_put_in_order_and_gaps_are_kept(form):
         ("cos(x)", "f'(x) = -sin(x)"),
         ("(x + 1)^2*(x - 1)", "(x + 1)(3x - 1)"),
         ("x*y; x + y", "y,x\n1,1"),
+        ("x^2", "f(x) = x^2\nf'(x) = 2x"),
+        ("u = x^2; v = x^3", "v' = 3x^2; u' = 2x"),
+        ("5*x", "(5,)"),
+        ("5*x", "np.float64(5)"),
+        ("5*x^2", "2*x*(5)"),
         ("x^2/2; x", "x\n1"),
         ("x^2; x^3", "dy1/dx = 2*x\ndy2/dx = 3*x^2"),
         ("(x + y)^2", "t = x + y\n2*t, 2*t"),
@@ -100,6 +151,16 @@ def test_formulas(formula, claim):
         ("x*y; x; y", "y,1,0; x,0,1", "transposed"),
         ("x*y", "3,0;2,0", "not a comma"),
         ("x*y", "dx = y, dz = x", "none for ∂f/∂y"),
+        ("x*y", "g[0] = y, g[2] = x", "labels are g[0], g[2], but the Jacobian is 1×2"),
+        ("x*y", "g[0] = y, g[0] = x, g[1] = x", "labels are"),
+        ("x*y", "second = x, first = y", "labels are"),
+        ("x*y", "dxx = y, dxy = x", "dxx is a second derivative"),
+        ("x*y", "dy = x, y", "only some"),
+        ("x*y", "x, dx = y", "only some"),
+        ("-5*x", "(5)", "may mean 5 or -5"),
+        ("x - 5*y", "1 (5.0)", "may mean 5.0 or -5.0"),
+        ("x*y", "y,z", "y,z"),
+        ("x*y", "dy = x\ndx = y*/2", "dx = y*/2"),
         ("x*y", "[1. ... 2.]", "left out"),
         ("x*y", '{"jacobian": [[1, 2]],}', "not valid JSON"),
         ("x*y", '{"jacobian": [[1, 2]], "inputs": ["x", "z"]}', "inputs are x, z"),

@@ -19,22 +19,31 @@ def hessian_of(formula, point, digits=None):
     return problem.graph, find_hessian(problem, Settings(digits))
 
 
-def slope(function, point, name, step):
-    """The derivative by definition, from the sides on which `function` is not None."""
+def slope(function, point, name, step, is_defined):
+    """The derivative by definition, from the sides that are in the domain."""
     here = function(point)
-    sides = [(h, function({**point, name: point[name] + h})) for h in (-step, step)]
-    slopes = [(there - here) / h for h, there in sides if None not in (here, there)]
-    if not slopes or max(map(abs, slopes)) > 1e9 or abs(slopes[0] - slopes[-1]) > 1e-9:
+    sides = [(h, {**point, name: point[name] + h}) for h in (-step, step)]
+    values = [(h, function(there)) for h, there in sides if is_defined(there)]
+    if here is None or not values or any(value is None for _, value in values):
+        return None
+    slopes = [(value - here) / h for h, value in values]
+    if max(map(abs, slopes)) > 1e9 or abs(slopes[0] - slopes[-1]) > step**0.15:
         return None
     return sum(slopes) / len(slopes)
 
 
 def second_derivative(graph, point, first, second):
+    def value(at):
+        return truth.outputs(graph, at)[0]
+
+    def is_defined(at):
+        return value(at) is not None
+
     def gradient(at):
-        return slope(lambda p: truth.outputs(graph, p)[0], at, first, mp.mpf(2) ** -1500)
+        return slope(value, at, first, mp.mpf(2) ** -1500, is_defined)
 
     point = {name: truth.number(str(value)) for name, value in point.items()}
-    return slope(gradient, point, second, mp.mpf(2) ** -200)
+    return slope(gradient, point, second, mp.mpf(2) ** -200, is_defined)
 
 
 @pytest.mark.parametrize("digits", [None, 40])
@@ -55,23 +64,40 @@ def test_random_hessians_match_mpmath(digits):
     assert compared > 120
 
 
-def test_no_wrong_finite_entry_where_kinks_are_common():
-    rng, compared = random.Random(2), 0
+def test_no_wrong_entry_or_false_kink_where_kinks_are_common():
+    rng, compared, denied = random.Random(2), 0, 0
     for _ in range(250):
         formula = random_formula(rng, depth=3, functions=ROUGH + SMOOTH[:2], branches=True)
         point = {name: rng.choice([-1, 0, 0, 1, 2]) for name in "xy"}
         graph, found = hessian_of(formula, point)
+        kinks = {getattr(note, "inputs", None) for note in found.notes if note.kind == "kink"}
         for i, j in ((0, 0), (0, 1), (1, 0), (1, 1)):
             entry = found.matrices[0][i][j]
-            if math.isnan(entry):
-                assert not found.is_complete and found.notes
-                continue
             with mp.workdps(1400):
                 true = second_derivative(graph, point, "xy"[i], "xy"[j])
+            if math.isnan(entry):
+                assert not found.is_complete and found.notes
+                if {("xy"[i], "xy"[j]), ("xy"[i], None)} & kinks:
+                    assert true is None, (formula, point, i, j)
+                    denied += 1
+                continue
             assert true is not None, (formula, point, i, j)
             assert entry == pytest.approx(float(true), rel=1e-12, abs=1e-12), (formula, point)
             compared += not found.is_smooth
-    assert compared > 100
+    assert compared > 100 and denied > 50
+
+
+@pytest.mark.parametrize(
+    ("formula", "kind"),
+    [
+        ("x^2 + abs(x)^2.0001", "undecided"),  # it is 2
+        ("where(x == 0, 0, x^2*ln(abs(x)))", "kink"),
+        ("x^2 + abs(x)^1.5", "kink"),
+    ],
+)
+def test_a_slow_limit_is_not_called_infinite(formula, kind):
+    notes = answer("hessian", formula, "--at", "0", status=3)["notes"]
+    assert [note["kind"] for note in notes if "inputs" in note] == [kind]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +120,8 @@ def test_no_wrong_finite_entry_where_kinks_are_common():
         ("ln(x)", "-1", [[None]]),
         ("where(x == 0, 0, x^3*sin(1/x))", "0", [[None]]),
         ("abs(x)*y", "0,0", [[0, None], [None, 0]]),
+        ("abs(x*y)", "0,0", [[0, None], [None, 0]]),
+        ("max(sign(x) + 3, y)", "0,2", [[None, None], [None, 0]]),
         ("abs(x)*y", "0,1", [[None, None], [None, 0]]),
         ("floor(x)*y", "1,0", [[0, None], [None, 0]]),
         ("floor(x)*y", "1.5,2", [[0, 0], [0, 0]]),
@@ -147,6 +175,11 @@ def test_an_entry_found_as_a_limit_has_all_the_digits_asked_for():
 def test_stationary_points(formula, at, eigenvalues, classification):
     record = answer("hessian", formula, "--at", at)
     assert (record["eigenvalues"], record["classification"]) == (eigenvalues, classification)
+
+
+def test_a_minimum_along_some_inputs_says_so():
+    text = invoke("hessian", "x^2 - y^2", "--at", "0,0", "--wrt", "x").stdout
+    assert "With y held fixed" in text
 
 
 def test_an_unsymmetric_hessian_gets_no_eigenvalues():

@@ -1,7 +1,7 @@
 """Judges someone's own derivative against the true one.
 
-`layout` and `claims` read the claim. `numbers` judges numbers at a point; `formulas` tries formulas
-at the points that `sampling` finds. `hints` then names the likely mistake.
+`claims` reads the claim, with `layout`, `tables` and `labels`. `numbers` judges numbers at a point;
+`formulas` tries formulas at the points that `sampling` finds. `hints` names the likely mistake.
 """
 
 from adcli.analysis.check.entries import Entries, Finding, Report, Trial, Verdict

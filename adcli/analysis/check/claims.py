@@ -1,15 +1,14 @@
 """From the text of a claim to one number or formula for each entry."""
 
 import re
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from adcli import parser
-from adcli.analysis.check import tables
+from adcli.analysis.check import labels, tables
 from adcli.analysis.check.entries import Entries
-from adcli.analysis.check.layout import NUMBER, Cell, Row, split_rows
+from adcli.analysis.check.layout import NUMBER, Cell, Row, refuse_accountants_minus, split_rows
 from adcli.analysis.grafting import graft
 from adcli.analysis.task import Task
 from adcli.diagnostics import InputError
@@ -21,8 +20,8 @@ _NUMBER = re.compile(NUMBER)
 _FENCE = re.compile(r"^```.*", re.MULTILINE)
 _NAME = re.compile(r"[^\W\d]\w*")
 _ASSIGNED = re.compile(r"([^\W\d]\w*+)\s*+=(?!=)")
-_SINGLE_PRECISION = re.compile(r"float32|\btensor\((?![^)]*float64)")
-_SINGLE_DIGITS = 7
+_SINGLE_PRECISION = re.compile(r"[fF]loat32|\btensor\((?![^)]*float64)")
+_SINGLE_DIGITS = range(7, 10)
 
 
 @dataclass(frozen=True)
@@ -46,10 +45,11 @@ def number_in(text: str) -> Decimal | None:
 
 def read_claim(text: str, task: Task, entries: Entries) -> Claim:
     text = _FENCE.sub("", text)
+    refuse_accountants_minus(text)
     table = tables.from_json(text, entries) or tables.from_csv(text, entries)
     rows = table.rows if table else split_rows(text)
     rows, definitions = _without_definitions(rows, task.graph, len(entries))
-    texts = [cell.text for cell in _in_order(rows, entries, text)]
+    texts = [cell.text for cell in _in_order(labels.without_values(rows, entries), entries, text)]
     has_point = task.point is not None
     if table and table.needs_point and not has_point:
         raise InputError("the claim's numbers hold at a point", help="give that point with --at")
@@ -62,32 +62,30 @@ def read_claim(text: str, task: Task, entries: Entries) -> Claim:
         t if x is None else str(x) if x.is_finite() else "0/0"
         for t, x in zip(texts, numbers, strict=True)
     ]
-    graph, readings = _parse("; ".join([*definitions, *formulas]), task)
+    try:
+        graph, readings = _parse(";".join([*definitions, *formulas]), task)
+    except InputError as error:
+        raise _as_written(error, text) from None
     if len(graph.outputs) != len(entries):
         raise _wrong_shape(f"{len(graph.outputs):,} entries", entries, text)
     return Claim(texts, graph, readings=readings)
 
 
-def _is_single_precision(text: str, numbers: Sequence[str]) -> bool:
-    """Printed arrays may not name their type. Then the sign is a float32's shortest spelling."""
+def _is_single_precision(text: str, cells: Sequence[str]) -> bool:
+    """`print(array)` names no type. Then the sign is that NumPy would print float32s just so."""
     if _SINGLE_PRECISION.search(text):
         return True
-    if not text.lstrip().startswith("[") or "," in text:
+    numbers = [x for x in map(number_in, cells) if x is not None and x.is_finite()]
+    longest = max((len(x.as_tuple().digits) for x in numbers), default=0)
+    if not text.rstrip().endswith("]") or "," in text or longest not in _SINGLE_DIGITS:
         return False
-    long = [x for x in map(number_in, numbers) if x and len(x.as_tuple().digits) > _SINGLE_DIGITS]
-    return bool(long) and all(map(_is_shortest_single, long))
 
+    import numpy as np
 
-def _is_shortest_single(number: Decimal) -> bool:
-    if not 1e-37 < abs(number) < 1e38:
-        return False
-    single = _single(number)
-    spellings = (Decimal(f"{single:.{digits}g}") for digits in range(_SINGLE_DIGITS, 10))
-    return next(spelling for spelling in spellings if _single(spelling) == single) == number
-
-
-def _single(number: Decimal) -> float:
-    return float(struct.unpack("f", struct.pack("f", number))[0])
+    with np.errstate(over="ignore"):
+        singles = np.array(numbers, dtype=np.float32)
+        printed = np.array2string(singles, threshold=len(numbers))
+    return list(map(Decimal, printed.strip("[]").split())) == numbers
 
 
 def _without_definitions(
@@ -116,7 +114,7 @@ def _in_order(rows: Sequence[Row], entries: Entries, text: str) -> list[Cell]:
     cells = [cell for row in rows for cell in row]
     if not cells:
         raise _wrong_shape("no entries", entries, text)
-    if labelled := tables.in_labelled_order(cells, entries):
+    if labelled := labels.in_labelled_order(cells, entries):
         return labelled
     lengths = {len(row) for row in rows}
     if len(cells) == len(entries) and lengths in ({1}, {len(entries.wrt)}, {len(entries)}):
@@ -133,19 +131,25 @@ def _shape(rows: int, columns: int) -> str:
 def _wrong_shape(
     found: str, entries: Entries, text: str, is_transposed: bool = False
 ) -> InputError:
-    matrix = "Hessian" if entries.is_hessian else "Jacobian"
-    height, width = len(entries.rows), len(entries.wrt)
-    names = listed(map(entries.name, range(min(len(entries), 7))), most=7)
-    message = (
-        f"the claim has {found}, but the {matrix} is {height:,}×{width:,}: "
-        f"{names}{', …' * (len(entries) > 7)}"
-    )
     hint = "put commas between entries, and a semicolon or a new line between rows"
     if is_transposed:
         hint = "it looks transposed: give a row for each output and a column for each input"
     elif re.search(r"\d,\d+[;\s]+-?\d+,\d", text):
         hint = "a decimal number has a point, not a comma: 1.5"
-    return InputError(message, help=hint)
+    return InputError(f"the claim has {found}, but {entries.shape}", help=hint)
+
+
+def _as_written(error: InputError, text: str) -> InputError:
+    """An error in the joined cells, moved to the claim's own text, or else to its one cell."""
+    if error.span is None:
+        return error
+    start, end = error.span
+    offset = error.source.rfind(";", 0, start) + 1
+    cell = error.source[offset:].partition(";")[0]
+    found = re.search(rf"(?<![\w/]){re.escape(cell)}(?!\w| *[:=])", text)
+    shift = (found.start() if found else 0) - offset
+    span = start + shift, min(end, offset + len(cell) + 1) + shift
+    return InputError(error.message, text if found else cell, span, error.help)
 
 
 def _parse(text: str, task: Task) -> tuple[Graph, list[str]]:

@@ -12,11 +12,13 @@ from adcli.diagnostics import Note, Number, entry_name
 from adcli.engines import Problem, Settings
 from adcli.engines.auto import Auto
 from adcli.graph import Graph, Point
+from adcli.parser.names import listed
 
 Verdict = Literal["right", "wrong", "unchecked"]
 
 WIDE = Context(prec=40, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """The context for all arithmetic on claims, in which nothing overflows or raises."""
+_MOST_NAMED = 7
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,20 @@ class Entries:
     def name(self, index: int) -> str:
         output, *inputs = self.place(index)
         return second_name(output, inputs) if self.is_hessian else entry_name(output, inputs[0])
+
+    def mirror(self, index: int) -> int:
+        """The entry across a Hessian's diagonal; in a Jacobian, the same entry."""
+        width = len(self.wrt)
+        row, column = divmod(index % width**2, width)
+        return index + (column - row) * (width - 1) * self.is_hessian
+
+    @property
+    def shape(self) -> str:
+        """What a claim must match, as a clause."""
+        matrix = "Hessian" if self.is_hessian else "Jacobian"
+        names = listed(map(self.name, range(min(len(self), _MOST_NAMED))), most=_MOST_NAMED)
+        rest = ", …" * (len(self) > _MOST_NAMED)
+        return f"the {matrix} is {len(self.rows):,}×{len(self.wrt):,}: {names}{rest}"
 
     def truth(self, problem: Problem, settings: Settings) -> Truth:
         rows: Sequence[Sequence[Number]]

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
+from itertools import islice
 
 from adcli.analysis.accuracy import DOUBLE_DIGITS, correct_digits, relative_error
 from adcli.analysis.check.entries import Entries, Finding, Trial
+from adcli.analysis.task import Task
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.real import REAL
 from adcli.autodiff import forward_sweep, local_partials, reverse_sweep
@@ -29,30 +30,38 @@ _FACTORS = {
 }
 
 
-def add_hints(findings: Sequence[Finding], entries: Entries, graph: Graph, is_traced: bool) -> None:
+def add_hints(
+    findings: Sequence[Finding], entries: Entries, task: Task, is_single_precision: bool
+) -> None:
+    """One hint at most for each wrong entry."""
     wrong = [index for index, finding in enumerate(findings) if finding.verdict == "wrong"]
     is_transposed = bool(wrong) and _is_transposed(findings, entries)
     hinted = wrong[:_MOST_HINTED]
+
+    def likeliest_first(index: int, trials: Sequence[Trial]) -> Iterator[str]:
+        finding = findings[index]
+        if not finding.trials[1:]:
+            yield from _single_precision(trials[0], is_single_precision)
+        if not _is_truth_of(finding, finding):  # else too near to tell one mistake from another
+            if is_transposed:
+                yield "transposed: give a row for each output"
+            for other in hinted:
+                if _is_truth_of(finding, findings[other]):
+                    yield f"swapped: it is right for {entries.name(other)}"
+            if all(_is_near(trial, -trial.true) for trial in trials):
+                yield "the sign is flipped"
+            if not entries.is_hessian and len(task.graph) <= _MOST_NODES:
+                # Traced code has another graph at each point, and this is the first one's.
+                used = finding.trials[:1] if task.retrace else trials
+                yield from _chain_rule_slip(task.graph, entries, index, used)
+            yield from _factor(trials)
+        yield from _near_miss(finding, trials)
+
     for index in hinted:
         finding = findings[index]
         trials = [t for t in finding.trials if t.verdict != "unchecked" and t.claimed.is_finite()]
-        if finding.remarks or not trials:
-            continue
-        if is_transposed:
-            finding.remarks.append("transposed: give a row for each output")
-            continue
-        others = (other for other in hinted if _is_truth_of(finding, findings[other]))
-        if _is_truth_of(finding, finding):  # too near to tell one mistake from another
-            finding.remarks += _near_miss(finding, trials)
-            continue
-        hints = [f"swapped: it is right for {entries.name(other)}" for other in others][:1]
-        if not hints:
-            hints += _factor(trials)
-            if not (entries.is_hessian or len(graph) > _MOST_NODES):
-                # Traced code has another graph at each point, and this is the first one's.
-                used = finding.trials[:1] if is_traced else trials
-                hints += _chain_rule_slip(graph, entries, index, used)
-        finding.remarks += hints or _near_miss(finding, trials)
+        if trials and not finding.remarks:
+            finding.remarks += islice(likeliest_first(index, trials), 1)
 
 
 def _is_near(trial: Trial, number: Decimal | float) -> bool:
@@ -80,47 +89,58 @@ def _is_transposed(findings: Sequence[Finding], entries: Entries) -> bool:
     )
 
 
-def _factor(trials: Sequence[Trial]) -> list[str]:
+def _single_precision(trial: Trial, is_known: bool) -> Iterator[str]:
+    """Where the number is known to be a float32, cancellation may have cost it more digits."""
+    claimed, written = trial.claimed, len(trial.claimed.as_tuple().digits)
+    is_widened = written > _FLOAT32_DIGITS.stop and math.ldexp(math.frexp(claimed)[0], 24) % 1 == 0
+    digits = correct_digits(relative_error(claimed, trial.true))
+    is_residue = 1e-10 < abs(claimed - trial.true) < 1e-6  # of float32 terms near 1
+    if not trial.true:
+        if written >= _FLOAT32_DIGITS.start and is_residue:
+            yield "float32's rounding could leave this of a 0; to allow it, give --atol"
+    elif (is_known or is_widened) and digits >= 2:
+        yield f"{digits} digits agree, and it looks like a float32; for that, give --rtol"
+    elif digits in _FLOAT32_DIGITS or (is_residue and 3 <= digits < _FLOAT32_DIGITS.start):
+        yield f"{digits} digits agree; for float32 or finite differences, give --rtol"
+
+
+def _factor(trials: Sequence[Trial]) -> Iterator[str]:
     """At one point any claim is some multiple of the truth, so there it must be a telling one."""
     first = next((trial for trial in trials if trial.true and trial.claimed), None)
     if first is None or not 1e-15 < abs(ratio := first.claimed / first.true) < 1e15:
-        return []
-    simple = Fraction(max(abs(ratio), 1 / abs(ratio))).limit_denominator(1)
-    named = {str(simple): float(simple), **_FACTORS} if simple <= 100 else _FACTORS
-    is_precise = first.slack < abs(first.claimed) / 100
-    for name, size in named.items():
-        for power, phrase in ((1, f"{name} times too large"), (-1, f"{name} times too small")):
+        return
+    whole = round(max(abs(ratio), 1 / abs(ratio)))
+    named = {str(whole): float(whole), **_FACTORS} if 1 < whole <= 100 else _FACTORS
+    for name, size in named.items() if _is_precise(first) else ():
+        for power, way in ((1, "large"), (-1, "small")):
             factor = Decimal(size**power).copy_sign(ratio)
-            if (is_precise or factor == -1) and all(_is_near(t, factor * t.true) for t in trials):
-                if size != 1:
-                    return [f"a constant factor: {phrase}{', with the wrong sign' * (ratio < 0)}"]
-                if ratio < 0:
-                    return ["the sign is flipped"]
+            if all(_is_near(trial, factor * trial.true) for trial in trials):
+                sign = ", with the wrong sign" * (ratio < 0)
+                yield f"a constant factor: {name} times too {way}{sign}"
     if trials[1:] and abs(ratio - 1) > 1e-5 and all(_is_near(t, ratio * t.true) for t in trials):
-        return [f"a constant factor: it is {spell(ratio)} times the derivative"]
-    return []
+        yield f"a constant factor: it is {spell(ratio)} times the derivative"
+
+
+def _is_precise(trial: Trial) -> bool:
+    return trial.slack <= abs(trial.claimed) / 100
 
 
 def _chain_rule_slip(
     graph: Graph, entries: Entries, index: int, trials: Sequence[Trial]
-) -> list[str]:
+) -> Iterator[str]:
     """Tries each edge of the graph with its inner derivative taken as 1, and as 0."""
     row, column = divmod(index, len(entries.wrt))
     source = graph.inputs.get(entries.wrt[column])
     wrong = [trial for trial in trials if trial.verdict == "wrong"]
-    if source is None or not wrong or wrong[0].slack > abs(wrong[0].claimed) / 100:
-        return []
+    if source is None or not wrong or not _is_precise(wrong[0]):
+        return
     trials = [*wrong[:_TRIALS_USED], *trials[:_TRIALS_USED]]
     found = [list(_slips(graph, graph.outputs[row], source, trial)) for trial in trials]
     # An inner derivative is named at its innermost, and a term at its outermost.
     ranked = sorted(found[0], key=lambda slip: (slip[0], -slip[1] if slip[0] else slip[1]))
-    common = (slip for slip in ranked if all(slip in others for others in found))
-    for is_term, node, argument in common:
-        inner, outer = graph.quote(argument), graph.quote(node)
-        if is_term:
-            return [f"a missing term: the one from {inner} in {outer}"]
-        return [f"a missing inner derivative: that of {inner} in {outer}"]
-    return []
+    for is_term, node, argument in (s for s in ranked if all(s in others for others in found)):
+        lost = "term: the one from" if is_term else "inner derivative: that of"
+        yield f"a missing {lost} {graph.quote(argument)} in {graph.quote(node)}"
 
 
 def _slips(graph: Graph, output: int, source: int, trial: Trial) -> Iterator[tuple[bool, int, int]]:
@@ -144,12 +164,9 @@ def _slips(graph: Graph, output: int, source: int, trial: Trial) -> Iterator[tup
                 yield True, node, argument
 
 
-def _near_miss(finding: Finding, trials: Sequence[Trial]) -> list[str]:
-    if finding.agreements:
-        if finding.agreements == 1 and finding.trials[0].verdict == "right":
-            return ["it agrees at the first point, but at no other"]
-        return [f"it agrees at only {finding.agreements} of {len(finding.trials)} points"]
+def _near_miss(finding: Finding, trials: Sequence[Trial]) -> Iterator[str]:
     digits = min(correct_digits(relative_error(t.claimed, t.true)) for t in trials)
-    if digits in _FLOAT32_DIGITS and not trials[1:]:
-        return [f"{digits} digits agree; for float32 or finite differences, give --rtol"]
-    return [f"only {digits} digits agree"] if 2 <= digits < DOUBLE_DIGITS else []
+    if finding.agreements == 1 and finding.trials[0].verdict == "right":
+        yield "it agrees at the first point, but at no other"
+    elif not finding.agreements and 2 <= digits < DOUBLE_DIGITS:
+        yield f"only {digits} digits agree"

@@ -50,7 +50,7 @@ def check_claim(
                 else findings[index]
                 for index, (number, text) in enumerate(zip(numbers, claim.texts, strict=True))
             ]
-        add_hints(findings, entries, graph, is_traced=task.retrace is not None)
+        add_hints(findings, entries, task, claim.is_single_precision)
     notes = [*task.notes, *(given[1].notes if given else ())]
     return Report(
         graph, task.point, entries, claim.texts, findings, is_sampled, notes, claim.readings

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from adcli.diagnostics import InputError
@@ -13,24 +13,34 @@ NUMBER = (
 )
 _NUMBERS = re.compile(rf"{NUMBER}(?:\s++{NUMBER})*+")
 _LABEL = re.compile(
-    r"([^\W\d][\w∂²^/.\[\] ]{0,99}?|∂[\w∂²^/\[\] ]{1,99}?)(?:\([\w, ]*\))? *(:|=(?!=))"
+    r"""(?:[^\W\d][\w\ ]{0,99}+:\ *+)??  # a title before the label
+    ( [0-9]++(?=:)
+    | (?:[^\W\d]|[∂∇]) (?:[\w∂²^/.\ ]|[\[{][\w,\ ]{1,20}[\]}]){0,99}? (?:\([\w,\ ]{0,999}\))?
+    ) \ *+(:|=(?!=)) (?!\ *+\w[\w/]{0,99}+\ *+=(?!=))""",
+    re.VERBOSE,
 )
+_PRIMED = re.compile(r"(?<![\w'])(\w++)'++(?=(?:\([\w, ]*+\))? *+=)")
 _MARK = re.compile(r"[\[\](){}\t\n]|(?<!\\)[,;]")
 _CONTINUED = re.compile(r"(?<=[-+*/^=])[ \t]*+\n\s*+|\n[ \t]*+(?=[*/^]|[-+] |\+[^\d.])")
 _WRAPPING = re.compile(
     r"""\#.*+ | ["']
     | <tf\.Tensor:\ shape=\([\d,\ ]*\),\ dtype=\w+,\ numpy= | (?<=\))>$
-    | ,?\s*+\b(?:dtype|device|requires_grad|weak_type)=[\w.:']++
-    | ,?\s*+\b(?:grad_fn=<\w+>|shape=\([\d,\ ]*\))
+    | (?:,|(?<!\s))\s*+\b(?:dtype|device|requires_grad|weak_type)=[\w.:']++
+    | (?:,|(?<!\s))\s*+\b(?:grad_fn=<\w+>|shape=\([\d,\ ]*\))
     | \b(?:(?:np|jnp|numpy|torch|tf|sympy|sp)\.)?
       (?:(?:Device|as)?[aA]rray|[tT]ensor|[mM]atrix|float(?:32|64))(?=\()
-    | ^\ *lambda\ [\w,\ ]+:
+    | ^\ *lambda\ [\w,\ ]+: | ^\ *return\b
+    | ^\ *[0-9]+(?:-element|×[0-9]+)\ .*:$ | \bFloat(?:32|64)(?=\[)
     | ^\ *\[[0-9]+\](?=\ +[-+.\dNI])""",
     re.VERBOSE | re.MULTILINE,
 )
-"""Comments, quotes, and what NumPy, JAX, PyTorch, TensorFlow, SymPy and R print around numbers."""
+"""Comments, quotes, and what NumPy, JAX, PyTorch, TensorFlow, SymPy, R and Julia add."""
 _RUN_ON = re.compile(rf"([=:] *{NUMBER}) +(?=[^\W\d][\w/.\[\]]*+ *(?::|=(?!=)))")
 """The space in `dx=3 dy=2`."""
+_BRACKETED_NUMBER = re.compile(
+    r"""(?:^|[,;:=\t]|[0-9] ) *+"?(\(([0-9.]++)\))(?="? *+(?:\r?$|[,;\t])| +[-0-9(])""",
+    re.MULTILINE,
+)
 _DEEPEST = 8
 
 
@@ -38,6 +48,7 @@ _DEEPEST = 8
 class Cell:
     text: str
     label: str | None = None
+    """A list's label goes on its first cell."""
     is_assigned: bool = False
     """The label came with `=`, so the cell may define a name for later cells to use."""
 
@@ -45,12 +56,20 @@ class Cell:
 Row = list[Cell]
 
 
+def refuse_accountants_minus(text: str) -> None:
+    """A tuple of one has a comma, as in `(5,)`."""
+    if found := _BRACKETED_NUMBER.search(text):
+        message = f"in the claim, {found[1]} may mean {found[2]} or -{found[2]}"
+        raise InputError(message, text, found.span(1), "write it without the brackets")
+
+
 def split_rows(text: str) -> list[Row]:
     """A row is a line, a part between semicolons, or an innermost bracketed list."""
     if re.search(r"\.\.\.|…", text):
         hint = "print it whole, as with print(array.tolist())"
         raise InputError("the claim was printed with some entries left out", help=hint)
-    text = _WRAPPING.sub("", text.replace("\r", "").replace("−", "-"))
+    text = _PRIMED.sub(r"d\1", text.replace("\r", "").replace("−", "-"))
+    text = _WRAPPING.sub("", text)
     text = _RUN_ON.sub(r"\1,", _CONTINUED.sub(" ", text))
     return [row for row in _rows(text, 0) if row]
 
@@ -58,15 +77,18 @@ def split_rows(text: str) -> list[Row]:
 def _rows(text: str, depth: int) -> Iterator[Row]:
     """Within brackets a line's end only separates cells, since NumPy wraps long rows."""
     row: Row = []
+    heading = None
     for piece, separator in _pieces(text):
         match = _LABEL.match(piece)
         body = piece[match.end() :].strip() if match else piece
-        label, is_assigned = (match[1], match[2] == "=") if match else (None, False)
+        label = match[1] if match else heading
         inner = _inner_rows(body, depth)
-        if sum(map(len, inner)) == 1:
-            only = next(cell for cells in inner for cell in cells)
-            row.append(only if label is None else Cell(only.text, label, is_assigned))
-        elif inner and (body[0] in "[({"):
+        heading = None if inner else label
+        is_single = sum(map(len, inner)) == 1
+        if label and inner and not inner[0][0].label:
+            is_assigned = is_single and match is not None and match[2] == "="
+            inner[0][0] = replace(inner[0][0], label=label, is_assigned=is_assigned)
+        if inner and not is_single and body[0] in "[({":
             yield row
             row = []
             yield from inner

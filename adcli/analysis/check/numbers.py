@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -27,6 +27,7 @@ _DOUBLE_DIGITS = 17
 _MOST_EXCUSED = Decimal("1e-6")
 """Past this, an error is not put down to rounding, however badly the problem is conditioned."""
 _SMALLEST_DOUBLE = Decimal("5e-324")
+_NEARBY = Decimal("0.5")
 _ZERO = Decimal(0)
 
 
@@ -49,6 +50,9 @@ class _Format:
     bits: int
     ordinary_error: Decimal
     """Relative. It leaves room for rounding in a long and unremarkable calculation."""
+
+    def usual_error(self, true: Decimal) -> Decimal:
+        return self.ordinary_error * abs(true) + _SMALLEST_DOUBLE
 
 
 _DOUBLE = _Format("float64", 53, Decimal("1e-12"))
@@ -106,14 +110,11 @@ class NumberJudge:
 
         error, written = abs(claimed - true), _written_error(claimed, text)
         is_float = _may_be_a_double(claimed)
-        usual = self.format.ordinary_error * abs(true) + _SMALLEST_DOUBLE if is_float else _ZERO
+        usual = self.format.usual_error(true) if is_float else _ZERO
         allowed = self.tolerance.allowed(true)
         trial = replace(trial, slack=written + usual)
         if error <= (trial.slack if allowed is None else allowed):
-            if (
-                allowed is not None
-                or error <= _DOUBLE.ordinary_error * abs(true) + _SMALLEST_DOUBLE
-            ):
+            if allowed is not None or error <= _DOUBLE.usual_error(true):
                 return Finding("right", [trial])
             digits = len(claimed.as_tuple().digits)
             extent = f"its {digits} digit{'s' * (digits != 1)}"
@@ -135,16 +136,21 @@ class NumberJudge:
         most = max(_MOST_EXCUSED, 100 * self.format.ordinary_error)
         if error > most * max(Decimal(1), abs(true)):
             return False
-        if not true and (error <= self._least_residue or error <= self._residues[index]):
+        if not true and (error <= self._residues[index] or error <= self._least_residue(index)):
             return True
         # The lesser change of the two directions, lest a jump beside the point count.
         changes = ((abs(Decimal(side[index]) - true) for side in pair) for pair in self._nudged)
         least = (min(x if x.is_finite() else _ZERO for x in pair) for pair in changes)
         return any(error <= change for change in least)
 
+    def _least_residue(self, index: int) -> Decimal:
+        """A few ulps of the size that the entry has nearby; or, if none, that the others have."""
+        size = largest(side[index] for side in self._neighbours) or largest(self.truth.numbers)
+        return 4 * self.few_ulps * min(Decimal(1), size)
+
     @cached_property
-    def _least_residue(self) -> Decimal:
-        return 4 * self.few_ulps * min(Decimal(1), largest(self.truth.numbers) or Decimal(1))
+    def _neighbours(self) -> list[Sequence[Number]]:
+        return self._either_side(dict.fromkeys(self.problem.point, _NEARBY))
 
     @cached_property
     def _residues(self) -> list[Decimal]:
@@ -167,25 +173,20 @@ class NumberJudge:
 
     @cached_property
     def _nudged(self) -> list[list[Sequence[Number]]]:
-        """The truth a few ulps away, in pairs of opposite directions: a double is no nearer."""
+        """The truth a few ulps away, in two pairs of directions: a double is no nearer."""
+        floats, point = self.problem.floats, self.problem.point
+        sizes = {name: Decimal(x) * self.few_ulps for name, x in floats.items() if name in point}
+        alternating = {name: x * (-1) ** k for k, (name, x) in enumerate(sizes.items())}
+        return [self._either_side(sizes), self._either_side(alternating)]
+
+    def _either_side(self, sizes: Mapping[str, Decimal]) -> list[Sequence[Number]]:
+        """The truth a step back and a step on. The steps are uneven, lest their effects cancel."""
         problem, generator = self.problem, random.Random(0)
-        sizes = {
-            n: Decimal(x) * self.few_ulps for n, x in problem.floats.items() if n in problem.point
-        }
-        pairs = []
-        for alternation in (1, -1):
-            steps = {
-                name: size * alternation**k * generator.randint(60, 140) / 100
-                for k, (name, size) in enumerate(sizes.items())
-                if size.is_finite()
-            }
-            pair = []
-            for side in (-1, 1):
-                point = {
-                    n: moved_by(x, side * steps.get(n, _ZERO)) for n, x in problem.point.items()
-                }
-                pair.append(
-                    self.entries.truth(replace(problem, point=point), self.settings).numbers
-                )
-            pairs.append(pair)
-        return pairs
+        steps = {n: x * generator.randint(60, 140) / 100 for n, x in sizes.items() if x.is_finite()}
+        points = (
+            {name: moved_by(x, side * steps.get(name, _ZERO)) for name, x in problem.point.items()}
+            for side in (-1, 1)
+        )
+        return [
+            self.entries.truth(replace(problem, point=p), self.settings).numbers for p in points
+        ]

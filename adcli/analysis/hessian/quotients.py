@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -17,7 +18,7 @@ from adcli.arithmetic.rounding import bits_for
 from adcli.autodiff.derived import Derivation
 from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
-from adcli.engines.auto.probe import slow_limit
+from adcli.engines.auto.probe import is_infinite, slow_limit
 
 Slope = Ball | Literal["undefined", "kink"]
 """A ball, ±∞, or NaN if unsettled; or why the first derivative is missing on that side."""
@@ -27,6 +28,12 @@ _SPARE_DIGITS = 50
 _FINEST_PROBED_DIGITS = 300
 """`auto` takes a slope that it probes for 0 below 1e-346, so a finer step would lose it."""
 _MANTISSA = Decimal("0.6180339887")  # a power of ten would land on the zeros of sin(pi/x)
+
+
+def _is_slowing(quotients: Sequence[Ball]) -> bool:
+    """Over steps this long, h^0.0001 passes for ln(h). But it has a limit, so its growth slows."""
+    a, b, c, d = quotients
+    return bool((d - c) / (c - b) < (c - b) / (b - a) * (1 - arb((1, -50))))
 
 
 class Line:
@@ -56,7 +63,8 @@ class Line:
             quotients[:0] = [self._quotient(index, side, digits) for digits in coarse]
             if any(isinstance(quotient, str) for quotient in quotients):
                 return NAN
-            return slow_limit(quotients, bits)
+            limit = slow_limit(quotients, bits)
+            return NAN if is_infinite(limit) and _is_slowing(quotients) else limit
 
     @cached_property
     def _scale(self) -> int:
