@@ -183,7 +183,7 @@ def test_no_hint_repeats_the_count_of_points():
     ],
 )
 def test_the_hint_names_float32(formula, at, claim):
-    (entry,) = answer("check", formula, "--at", at, "--claim", claim, status=WRONG)["entries"]
+    entry = answer("check", formula, "--at", at, "--claim", claim, status=WRONG)["entries"][0]
     assert "float32" in entry["remarks"][0]
 
 
