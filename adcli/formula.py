@@ -9,14 +9,15 @@ from adcli.analysis.task import Task, formula_task
 from adcli.engines import Settings
 from adcli.render import records
 
-At = str | Mapping[str, object]
+At = str | float | Iterable[object] | Mapping[str, object]
 
 
 class Formula:
     """A formula in adcli's language. One that cannot be read raises `adcli.InputError`.
 
-    A point is text, as for `--at`, or a mapping from names to numbers or to constant formulas such
-    as "pi/4". A float means the decimal that it prints as, so 0.1 is one tenth.
+    A point is text, as for `--at`, or its values in order, or a mapping from names to values. A
+    value is a number or a constant formula such as "pi/4". A float means the decimal that it
+    prints as, so 0.1 is one tenth.
     """
 
     def __init__(self, text: str) -> None:
@@ -36,10 +37,11 @@ class Formula:
         engine: str = "auto",
         digits: int | None = None,
         steps: bool = False,
+        delta: float | None = None,
     ) -> dict[str, Any]:
         """What `adcli grad --format json` prints. Past 15 `digits`, auto gives Decimals."""
         task = self._task(at, wrt)
-        answer = solve(task.problem(), engine, Settings(digits, steps), task.notes)
+        answer = solve(task.problem(), engine, Settings(digits, steps, delta), task.notes)
         return records.rounded(records.answer_record(answer), digits)
 
     def compare(
@@ -61,14 +63,23 @@ class Formula:
         """
         from adcli.stream.arrays import Vectorized
 
-        return Vectorized(self.text, _texts(at or {}), _names(wrt))
+        return Vectorized(self.text, _texts({} if at is None else at), _names(wrt))
 
     def _task(self, at: At, wrt: str | Iterable[str] | None) -> Task:
         return formula_task(self.text, _texts(at), _names(wrt))
 
 
 def _texts(at: At) -> list[str]:
-    return [at] if isinstance(at, str) else [f"{name}={value}" for name, value in at.items()]
+    if isinstance(at, Mapping):
+        return [f"{name}={_spelled(value)}" for name, value in at.items()]
+    return [_spelled(at)]
+
+
+def _spelled(value: object) -> str:
+    """`str` of an array would round its numbers."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return str(value)
+    return f"[{', '.join(map(_spelled, value))}]"
 
 
 def _names(wrt: str | Iterable[str] | None) -> str | None:

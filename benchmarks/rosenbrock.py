@@ -35,9 +35,10 @@ def ratios():
     with tempfile.TemporaryDirectory() as folder:
         commands = ours(folder, 10_000), python(CASADI, 10_000), ours(folder, 100_000)
         small, casadi, large = race(*commands, rounds=5)
-    pairs = zip(json.loads(small.output)["jacobian"][0], json.loads(casadi.output), strict=True)
+    gradient, longer = (json.loads(run.output)["jacobian"][0] for run in (small, large))
+    pairs = zip(gradient, json.loads(casadi.output), strict=True)
     assert all(math.isclose(a, b, rel_tol=1e-12) for a, b in pairs)
-    assert json.loads(large.output)["jacobian"][0][:9] == json.loads(small.output)["jacobian"][0][:9]
+    assert longer[:9_999] == gradient[:9_999]
     assert large.megabytes < 1000
     yield Ratio("Rosenbrock, 10,000 variables", "CasADi SX", small.seconds, casadi.seconds, 0.33)
     work = f"The same with 100,000 ({large.megabytes:.0f} MB)"

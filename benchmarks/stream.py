@@ -1,19 +1,15 @@
 """`adcli grad --points` on NIST's Gauss1 model, with all nine columns varying.
 
-It runs beside polars copying adcli's own output, and beside JAX (jit and vmap) with polars. Each
-is a whole process; they take turns, and each keeps its best wall time.
-Run it with `python benchmarks/stream.py [ROWS]`. It fails if a target is missed. It needs Unix.
+It runs beside polars copying adcli's own output, and beside JAX (jit and vmap) with polars. The
+tables stay out of this process, because a child's peak memory counts from its parent's.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.timing import ADCLI, Ratio, python, race, run
+
 FORMULA = "b1*exp(-b2*x) + b3*exp(-(x-b4)^2/b5^2) + b6*exp(-(x-b7)^2/b8^2)"
-TARGETS = {"over_copy": 1.4, "over_jax": 0.75, "megabytes": 300}
 
 # Each parameter lies within a tenth of its fitted value.
 MAKE = """
@@ -40,55 +36,29 @@ y, slopes = run(*(column.to_numpy() for column in table))
 added = {{f"dy/d{{name}}": np.asarray(slope) for name, slope in zip(table.columns, slopes)}}
 table.with_columns(y=np.asarray(y), **added).write_csv(sys.argv[2])
 """
+# Where a slope cancels, it is JAX that has lost digits.
 AGREE = """
 import sys, numpy as np, polars as pl
-ours, theirs = (pl.read_csv(path, n_rows=10_000) for path in sys.argv[1:])
-np.testing.assert_allclose(ours.drop("note").to_numpy(), theirs.to_numpy(), rtol=1e-7)
+ours, theirs = map(pl.read_csv, sys.argv[1:])
+np.testing.assert_allclose(ours.drop("note").to_numpy(), theirs.to_numpy(), 1e-10, 1e-12)
 """
 
 
-def run(*arguments):
-    """Wall seconds, CPU seconds and peak megabytes of one Python process."""
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *map(str, arguments)])
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, child.args)
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak
+def ours(points, answers):
+    return [ADCLI, "grad", FORMULA, "--points", points, "-o", answers]
 
 
-def measure(rows=1_000_000, rounds=3):
-    """adcli's time over each rival's, its peak memory, and each one's best wall and CPU seconds."""
+def ratios():
     with tempfile.TemporaryDirectory() as folder:
-        points, ours, copy, jax = (Path(folder, f"{n}.csv") for n in ("in", "ours", "copy", "jax"))
-        run("-c", MAKE, points, rows)
-        commands = {
-            "adcli": ["-m", "adcli", "grad", FORMULA, "--points", points, "-o", ours],
-            "copy": ["-c", COPY, ours, copy],
-            "jax": ["-c", JAX, points, jax],
-        }
-        runs = {name: [] for name in commands}
-        for _ in range(rounds):
-            for name, command in commands.items():
-                command[-1].unlink(missing_ok=True)
-                runs[name].append(run(*command))
-        run("-c", AGREE, ours, jax)
-    seconds = {name: min(wall for wall, _, _ in found) for name, found in runs.items()}
-    return {
-        "over_copy": seconds["adcli"] / seconds["copy"],
-        "over_jax": seconds["adcli"] / seconds["jax"],
-        "megabytes": max(peak for _, _, peak in runs["adcli"]),
-        "seconds": seconds,
-        "cpu_seconds": {name: min(cpu for _, cpu, _ in found) for name, found in runs.items()},
-    }
-
-
-if __name__ == "__main__":
-    figures = measure(*map(int, sys.argv[1:2]))
-    for name, wall in figures["seconds"].items():
-        print(f"{name:10} {wall:6.2f} s   {figures['cpu_seconds'][name]:6.2f} s of CPU")
-    for name, target in TARGETS.items():
-        print(f"{name:10} {figures[name]:6.2f}     (target {target})")
-    sys.exit(any(figures[name] > target for name, target in TARGETS.items()))
+        points, answers, copied, by_jax = (Path(folder, f"{name}.csv") for name in "abcd")
+        run(python(MAKE, points, 1_000_000))
+        peers = python(COPY, answers, copied), python(JAX, points, by_jax)
+        small, copy, jax = race(ours(points, answers), *peers, rounds=5)
+        run(python(AGREE, answers, by_jax))
+        run(python(MAKE, points, 10_000_000))
+        large = run(ours(points, "/dev/null"))
+    assert max(small.megabytes, large.megabytes) < 300
+    memory = f"{small.megabytes:.0f} MB; {large.megabytes:.0f} MB for ten million"
+    work = f"Gauss1, a million rows ({memory})"
+    yield Ratio(work, "polars copying the output", small.seconds, copy.seconds, 1.4)
+    yield Ratio("The same", "JAX (jit, vmap) with polars", small.seconds, jax.seconds, 0.75)

@@ -1,9 +1,14 @@
-"""Files that a command writes."""
+"""Files that a command writes. An old one is replaced only once the new one is whole."""
 
+import contextlib
+import io
 import os
-import secrets
-from collections.abc import Sequence
+import shutil
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from adcli.diagnostics import InputError
 
@@ -18,14 +23,55 @@ def kind_of(path: str, kinds: Sequence[str]) -> str:
 
 
 def write_whole(path: str, content: bytes) -> None:
-    """If anything fails, the file stays as it was."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".adcli-{secrets.token_hex(4)}")
+    with _replacing(path) as file:
+        file.write(content)
+
+
+@contextlib.contextmanager
+def redirected(path: str, inputs: Iterable[str | None]) -> Iterator[None]:
+    """Sends standard output to a file. `inputs` are those being read, `-` for standard input."""
+    if Path(path).is_file() and any(_is_same(path, name) for name in inputs if name):
+        message = f"-o would overwrite {path}, which is an input"
+        raise InputError(message, help="choose another name")
+    with (
+        _replacing(path) as file,
+        io.TextIOWrapper(file, encoding="utf-8", newline="") as text,
+        contextlib.redirect_stdout(text),
+    ):
+        yield
+
+
+@contextlib.contextmanager
+def _replacing(path: str) -> Iterator[Any]:
+    target = Path(path)
+    is_replaced = target.is_file() or not target.exists()  # a device or a pipe is just written to
+    if is_replaced:
+        target = target.resolve()
+    draft = target.with_name(f".{target.name[:64]}.{os.getpid()}.part") if is_replaced else target
     try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if target.is_file():
+            target.open("ab").close()  # renaming would ignore that it is read-only
+        file = draft.open("xb" if is_replaced else "wb")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+    # Being killed must remove the draft too.
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with file:
+            if target.is_file():
+                shutil.copymode(target, draft)
+            yield file
+        if is_replaced:
+            draft.replace(target)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+        if is_replaced:
+            draft.unlink(missing_ok=True)
+
+
+def _is_same(path: str, name: str) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), os.stat(0 if name == "-" else name))
+    except OSError:
+        return False

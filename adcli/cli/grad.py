@@ -1,6 +1,9 @@
 """`adcli grad`"""
 
+import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +12,6 @@ import click
 from adcli.analysis.answer import Answer, solve
 from adcli.analysis.task import Task
 from adcli.cli import options, output
-from adcli.cli.destination import redirected
 from adcli.cli.inputs import read_task
 from adcli.cli.status import Status
 from adcli.diagnostics import EngineError, InputError, Note
@@ -77,7 +79,9 @@ def grad(
       seq -2 2 | adcli grad "-x^2" --points -
     """
     settings = Settings(digits, False, delta, timeout, max_bits)
-    with redirected(path, [points, *_files_named(**source)]):
+    if delta is not None and engine in ("auto", "forward", "reverse", "symbolic"):
+        warnings.warn(f"the {engine} engine takes no step, so --delta does nothing", stacklevel=1)
+    with _destination(path, points, **source):
         if points is None:
             if encoding or form in _STREAM_FORMATS:
                 option = "--encoding" if encoding else f"--format {form}"
@@ -95,10 +99,20 @@ def grad(
         return stream_points(points, encoding or "utf-8", engine, form, settings, **source)
 
 
-def _files_named(
-    file: str | None, function: str | None, at: Sequence[str], **_: Any
-) -> list[str | None]:
-    return [file, function and function.rpartition(":")[0], *(x[1:] for x in at if x[:1] == "@")]
+def _destination(
+    path: str | None,
+    points: str | None,
+    file: str | None,
+    function: str | None,
+    at: Sequence[str],
+    **_: Any,
+) -> AbstractContextManager[None]:
+    if path is None or path == "-":
+        return nullcontext()
+    from adcli.cli.files import redirected
+
+    code = function and function.rpartition(":")[0]
+    return redirected(path, [points, file, code, *(x[1:] for x in at if x[:1] == "@")])
 
 
 def _one_point(
@@ -127,6 +141,12 @@ def _one_point(
 
         exact_values = find_exact(problem, answer.result.cost.mode or "reverse", settings.timeout)
     _print_answer(answer, form, settings.digits, numbering, exact_values, blank)
+    if form in ("csv", "plain") and not answer.notes and (answer.correct_digits or 16) < 12:
+        from adcli.render.jacobian import digits_remark
+
+        # These formats have no place for the count, and finite differences earn no note.
+        sys.stdout.flush()
+        click.echo(digits_remark(answer.correct_digits or 0), err=True)
     return output.finish(answer.notes, problem.graph, form, answer.is_complete)
 
 

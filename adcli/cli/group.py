@@ -45,7 +45,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             status = Status.INTERRUPTED
         except (OSError, MemoryError) as error:
-            click.echo(f"error: {error or 'out of memory'}", err=True)
+            click.echo(f"error: {str(error) or 'out of memory'}", err=True)
             _discard_output()
             status = Status.BAD_INPUT
         ctx.exit(int(status))

@@ -65,6 +65,12 @@ class Settings:
     mode: Literal["forward", "reverse"] | None = None
     """The sweep that `auto` must use. By default it takes the one with fewer passes."""
 
+    def __post_init__(self) -> None:
+        if self.digits is not None and self.digits < 1:
+            raise InputError(f"digits must be at least 1, not {self.digits}")
+        if self.delta is not None and not self.delta > 0:
+            raise InputError(f"delta must be above 0, not {self.delta}")
+
 
 class Cost(NamedTuple):
     """The work done, in the terms of the lecture notes. Leave out what does not apply."""

@@ -134,7 +134,10 @@ def _batch(
                 )
                 if dialect.separator == "," and re.search(r"[0-9],[0-9]", record):
                     faults[row] += f" (is a comma in {record[:40]} part of a number?)"
-            mended.append(dialect.joined([*cells, *[""] * width][:width]))
+                if width == 1:
+                    cells = [record]
+            gap = "nan" if dialect.separator == " " else ""  # an empty cell would not show
+            mended.append(dialect.joined([*cells, *[gap] * width][:width]))
         records, data = records.scatter(odd, mended), None
 
     if data is None:

@@ -52,8 +52,9 @@ class _Line:
     @property
     def is_numbers(self) -> bool:
         others = [cell for cell in self.cells if plain_numeral(cell) is None]
-        is_rest_gaps = all(cell.strip().lower() in _GAPS for cell in others)
-        return not self.is_comment and len(others) < len(self.cells) and is_rest_gaps
+        words = {cell.strip().lower() for cell in others}
+        has_number = len(others) < len(self.cells) or "nan" in words
+        return not self.is_comment and has_number and words.issubset(_GAPS)
 
 
 def read_table(source: Source, model: Model) -> Table:

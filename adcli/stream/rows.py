@@ -2,14 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from adcli.analysis.answer import is_complete
-from adcli.arithmetic import evaluate
-from adcli.arithmetic.real import REAL
 from adcli.diagnostics import EngineError, Note, Number, is_given
-from adcli.engines import Problem, Result, Settings, registry
-from adcli.graph import Graph
+from adcli.engines import Problem, Settings, registry
 from adcli.stream.columns import Remark
 
 Row = tuple[Sequence[Number], Remark | None]
@@ -23,7 +19,6 @@ class RowSolver:
         self.settings = settings
         self.engine = registry.find(engine)
         self.is_auto = engine == registry.DEFAULT
-        self._formulas: dict[Graph, Graph | EngineError] = {}
 
     @property
     def expected_error(self) -> float:
@@ -33,7 +28,7 @@ class RowSolver:
     def solve(self, problem: Problem, nearly: Sequence[float] | None = None) -> Row:
         """`nearly` is within half of `expected_error` of the truth. It may save an audit."""
         try:
-            result = self._differentiate(problem)
+            result = self.engine.differentiate(problem, self.settings)
         except EngineError as failure:
             gaps = [math.nan] * (len(problem.graph.outputs) * (1 + len(problem.wrt)))
             return gaps, _remark([Note("undecided", f"{self.name} gave up: {failure}")], False)
@@ -52,29 +47,6 @@ class RowSolver:
         tolerance = self.expected_error / 2
         pairs = zip(numbers, nearly, strict=True)
         return all(math.isclose(got, near, rel_tol=tolerance) for got, near in pairs)
-
-    def _differentiate(self, problem: Problem) -> Result:
-        """SymPy takes most of a second to start, so its formulas serve for every row."""
-        if self.name != "symbolic":
-            return self.engine.differentiate(problem, self.settings)
-        if problem.graph not in self._formulas:
-            try:
-                first = self.engine.differentiate(problem, replace(self.settings, steps=True))
-                assert isinstance(first.working, Graph)
-                self._formulas[problem.graph] = first.working
-            except EngineError as failure:
-                self._formulas[problem.graph] = failure
-        formulas = self._formulas[problem.graph]
-        if isinstance(formulas, EngineError):
-            raise formulas.with_traceback(None)
-        nodes = evaluate(formulas, REAL, problem.floats)
-        entries = (nodes[output] for output in formulas.outputs)
-        values = problem.outputs_at(problem.floats)
-        rows = [[next(entries) for _ in problem.wrt] for _ in values]
-        gaps = [math.nan] * len(problem.wrt)
-        return Result(
-            values, [gaps if y != y else row for y, row in zip(values, rows, strict=True)]
-        )
 
 
 def _remark(notes: Sequence[Note], is_whole: bool) -> Remark:

@@ -135,3 +135,8 @@ def test_colour_only_on_a_terminal_that_wants_it(no_color):
 def test_shell_completion():
     words = {"COMP_WORDS": "adcli grad x --engine re", "COMP_CWORD": "4"}
     assert spawn(_ADCLI_COMPLETE="bash_complete", **words).stdout == "plain,reverse\n"
+
+
+def test_bare_numbers_from_differences_come_with_their_count_of_digits():
+    done = invoke("grad", "exp(x)", "--at", "1", "--engine", "numeric", "--format", "plain")
+    assert "8 correct digits" in done.stderr

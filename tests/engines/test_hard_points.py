@@ -101,6 +101,11 @@ def test_a_slope_that_oscillates_is_undecided(inner):
     assert only_note(found)["kind"] == "undecided"
 
 
+def test_a_tiny_power_is_not_taken_for_a_logarithm():
+    found = answer("grad", "x*(1 + abs(x)^0.000001)", "--at", "0", status=3)
+    assert only_note(found)["kind"] == "undecided"
+
+
 def test_the_note_says_what_float64_does():
     note = only_note(Formula("cbrt(x)^3").grad("0"))
     assert "gives nan" in note["message"]

@@ -1,13 +1,14 @@
 """`adcli graph`: the text form, the JSON and the drawings."""
 
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import mpmath as mp
 import pytest
 from pygraphviz import AGraph
 
-from tests.support.running import answer, invoke, table_cells
+from tests.support.running import answer, environment, invoke, require, table_cells
 
 NOTES = ("x1*x2+ln(x1)", "--at", "x1=e,x2=1")
 ODD = ("a_b*x[0] + where(θ<2, θ, 1) # </script> \\N", "--at", "a_b=2,x[0]=3,θ=1")
@@ -145,13 +146,10 @@ def test_a_refusal_leaves_the_file_as_it_was(tmp_path, name, arguments, cause):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_a_write_that_fails_midway_loses_nothing(tmp_path, monkeypatch):
-    def fill_the_disk(path, content):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
+def test_a_write_that_fails_midway_loses_nothing(tmp_path):
+    require("bash")
     (tmp_path / "g.dot").write_text("mine")
-    monkeypatch.setattr("pathlib.Path.write_bytes", fill_the_disk)
-    done = invoke("graph", "x*x", "-o", tmp_path / "g.dot")
-    assert (done.exit_code, "No space" in " ".join(done.stderr.split())) == (2, True)
+    command = ["bash", "-c", "ulimit -f 1; adcli graph 'x*sin(x)+ln(x)/x^3' --at 2 -o g.dot"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert (done.returncode, "too large" in done.stderr) == (2, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -125,3 +127,38 @@ def test_a_live_pipe_is_answered_and_ends_quietly(status):
             child.stdin.close()
         assert child.wait(20) == status
         assert child.stderr.read() == b""
+
+
+def test_a_bare_column_may_begin_with_a_gap():
+    done = invoke("grad", "x^2", "--points", "-", "--format", "plain", stdin="nan\n3\n")
+    assert (done.exit_code, done.stdout) == (3, "nan\n6.0\n")
+
+
+def test_a_lone_cell_with_a_comma_is_kept_whole():
+    done = invoke("grad", "x^2", "--points", "-", stdin="x\n1,234\n2\n")
+    assert done.stdout.splitlines()[1].startswith('"1,234",,,')
+
+
+def test_a_short_row_keeps_its_columns_for_awk():
+    done = invoke("grad", "a*b", "--points", "-", stdin="1 2\n5\n")
+    assert done.stdout.splitlines()[1].split()[:5] == ["5", "nan", "nan", "nan", "nan"]
+
+
+@pytest.mark.parametrize(("form", "row"), [("table", "3   9       6"), ("latex", "3 & 9 & 6")])
+def test_formats_for_reading(form, row):
+    assert row in invoke("grad", "x^2", "--points", "-", "--format", form, stdin="x\n3\n").stdout
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_a_long_run_shows_progress_on_a_terminal():
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "adcli", "grad", "x^2", "--points", "-"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": theirs}
+    with subprocess.Popen(command, bufsize=0, **pipes) as child:
+        for pause in (1.1, 0):  # progress waits a second before it shows
+            child.stdin.write(b"3\n")
+            child.stdout.readline()
+            time.sleep(pause)
+        child.stdin.close()
+    os.write(theirs, b".")  # so that there is something to read in any case
+    assert b"2 rows" in os.read(ours, 4096)

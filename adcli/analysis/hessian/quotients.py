@@ -2,9 +2,8 @@
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import cached_property
 from typing import Literal
 
@@ -18,7 +17,7 @@ from adcli.arithmetic.rounding import bits_for
 from adcli.autodiff.derived import Derivation
 from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
-from adcli.engines.auto.probe import is_infinite, slow_limit
+from adcli.engines.auto.probe import slow_limit
 
 Slope = Ball | Literal["undefined", "kink"]
 """A ball, ±∞, or NaN if unsettled; or why the first derivative is missing on that side."""
@@ -27,13 +26,7 @@ _FIRST_STEP_DIGITS = 20
 _SPARE_DIGITS = 50
 _FINEST_PROBED_DIGITS = 300
 """`auto` takes a slope that it probes for 0 below 1e-346, so a finer step would lose it."""
-_MANTISSA = Decimal("0.6180339887")  # a power of ten would land on the zeros of sin(pi/x)
-
-
-def _is_slowing(quotients: Sequence[Ball]) -> bool:
-    """Over steps this long, h^0.0001 passes for ln(h). But it has a limit, so its growth slows."""
-    a, b, c, d = quotients
-    return bool((d - c) / (c - b) < (c - b) / (b - a) * (1 - arb((1, -50))))
+_NEARLY_A_TENTH = Decimal("0.09987")  # round steps would keep in time with sin(pi/x)
 
 
 class Line:
@@ -63,8 +56,7 @@ class Line:
             quotients[:0] = [self._quotient(index, side, digits) for digits in coarse]
             if any(isinstance(quotient, str) for quotient in quotients):
                 return NAN
-            limit = slow_limit(quotients, bits)
-            return NAN if is_infinite(limit) and _is_slowing(quotients) else limit
+            return slow_limit(quotients, bits)
 
     @cached_property
     def _scale(self) -> int:
@@ -89,7 +81,7 @@ class Line:
         return self._step_digits[-1] + self._scale + _SPARE_DIGITS + (self.settings.digits or 0)
 
     def _quotient(self, index: int, side: int, step_digits: int) -> Slope:
-        step = Decimal(f"{side * _MANTISSA}e{-step_digits}")
+        step = Context(prec=_SPARE_DIGITS).power(_NEARLY_A_TENTH, step_digits).copy_sign(side)
         base, moved = self._at(Decimal(0)), self._at(step)
         if base is None or moved is None:
             return NAN

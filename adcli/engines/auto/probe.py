@@ -170,7 +170,8 @@ def slow_limit(quotients: Sequence[Ball], bits: int) -> Ball:
     if abs(d) * 2**40 < abs(c) and abs(c) * 2**20 < abs(b):
         return ZERO
     earlier, later = (c - b) / (b - a), (d - c) / (c - b)
-    is_logarithmic = abs(later / earlier - 1) < 0.01
+    # h^0.000001 would pass for ln(h), except that it has a limit, so its growth slows.
+    is_logarithmic = -(2.0**-50) < later / earlier - 1 < 0.01
     if earlier > 1.01 and (is_logarithmic or later > earlier * 2**10):
         return (d - c).sgn() * _INFINITY
     return NAN

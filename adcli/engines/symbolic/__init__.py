@@ -38,10 +38,21 @@ class Symbolic:
     summary = "SymPy's formula for the derivative, evaluated in float64"
     expected_digits = 12
 
+    def __init__(self) -> None:
+        self._derived: dict[tuple[Graph, tuple[str, ...]], tuple[Graph, Cost] | EngineError] = {}
+        """SymPy is slow to start, so its answer serves for every row of a stream."""
+
     def differentiate(self, problem: Problem, settings: Settings) -> Result:
-        started = time.perf_counter()
-        formulas, seconds = derivative_formulas(problem.graph, problem.wrt, settings.timeout)
-        startup = time.perf_counter() - started - seconds
+        key = problem.graph, tuple(problem.wrt)
+        if key not in self._derived:
+            try:
+                self._derived[key] = _derive(*key, settings.timeout)
+            except EngineError as failure:
+                self._derived[key] = failure
+        derived = self._derived[key]
+        if isinstance(derived, EngineError):
+            raise derived.with_traceback(None)
+        formulas, cost = derived
 
         values = problem.outputs_at(problem.floats)
         nodes = evaluate(formulas, REAL, problem.floats)
@@ -52,9 +63,14 @@ class Symbolic:
             [math.nan] * len(row) if math.isnan(value) else row
             for value, row in zip(values, rows, strict=True)
         ]
-        cost = Cost(
-            operations=formulas.pruned().operation_count,
-            swell=written_out_size(formulas) / written_out_size(problem.graph),
-            startup_seconds=startup,
-        )
         return Result(values, jacobian, cost, working=formulas if settings.steps else None)
+
+
+def _derive(graph: Graph, wrt: Sequence[str], timeout: float) -> tuple[Graph, Cost]:
+    started = time.perf_counter()
+    formulas, seconds = derivative_formulas(graph, wrt, timeout)
+    return formulas, Cost(
+        operations=formulas.pruned().operation_count,
+        swell=written_out_size(formulas) / written_out_size(graph),
+        startup_seconds=time.perf_counter() - started - seconds,
+    )
