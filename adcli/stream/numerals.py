@@ -1,7 +1,7 @@
 """From cells to numbers, however a spreadsheet or a person has spelled them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -46,14 +46,28 @@ def decimal_mark(cells: Iterable[str], is_semicolons: bool) -> Mark | None:
     return "." if "." in sure else None
 
 
-def read_column(
-    name: str, cells: pl.Series, mark: Mark | None, comma_is_decimal: bool
-) -> tuple[Column, dict[int, str]]:
-    """The numbers, and what is wrong with each cell that has none."""
+def read_columns(
+    names: Iterable[str], cells: pl.DataFrame, mark: Mark | None, comma_is_decimal: bool
+) -> Iterator[tuple[str, Column, dict[int, str]]]:
+    """Each variable's numbers, and what is wrong with each cell that has none."""
     texts = cells
     if mark == ",":  # a point may group thousands here, so such a cell gets a closer look
-        texts = texts.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
-    numbers = texts.cast(pl.Float64, strict=False)
+        no_points = pl.all().str.replace(".", "?", literal=True)
+        texts = texts.select(no_points.str.replace(",", ".", literal=True))
+    numbers = texts.cast(pl.Float64, strict=False)  # as a frame, so that polars uses every core
+    for name, *series in zip(names, cells, texts, numbers, strict=True):
+        yield name, *_column(name, *series, mark=mark, comma_is_decimal=comma_is_decimal)
+
+
+def _column(
+    name: str,
+    cells: pl.Series,
+    texts: pl.Series,
+    numbers: pl.Series,
+    *,
+    mark: Mark | None,
+    comma_is_decimal: bool,
+) -> tuple[Column, dict[int, str]]:
     if numbers.has_nulls():
         texts = texts.str.strip_chars()
         numbers = texts.cast(pl.Float64, strict=False)

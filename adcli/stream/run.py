@@ -13,7 +13,7 @@ from adcli.engines.protocol import nearest_double
 from adcli.graph import Graph
 from adcli.stream.columns import Answers, Column
 from adcli.stream.evaluator import Evaluator
-from adcli.stream.numerals import Mark, decimal_mark, read_column
+from adcli.stream.numerals import Mark, decimal_mark, read_columns
 from adcli.stream.table import EMPTY_ROW, Batch, Table
 
 MOST_LISTED = 5
@@ -81,9 +81,10 @@ class Stream:
     def _columns(self, batch: Batch) -> tuple[dict[str, Column], dict[int, str]]:
         columns: dict[str, Column] = {}
         faults: dict[int, str] = {}
-        for name, place in self.table.places.items():
-            cells = batch.cells.to_series(place)
-            columns[name], found = read_column(name, cells, self.mark, self._comma_is_decimal)
+        places = self.table.places
+        cells = batch.cells[:, list(places.values())]
+        for name, column, found in read_columns(places, cells, self.mark, self._comma_is_decimal):
+            columns[name] = column
             faults = found | faults
         if faults:
             rows = list(faults)

@@ -14,7 +14,8 @@ from typing import BinaryIO, TextIO
 from adcli.diagnostics import InputError
 from adcli.stream.overlap import interruptibly
 
-PIECE = 3 * 2**19
+PIECE = 7 * 2**18
+"""Bytes. A larger piece is faster, but the pieces in flight set the peak memory."""
 LONGEST_LINE = 2**24
 _PIPEFUL = 2**16
 
