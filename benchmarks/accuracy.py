@@ -59,7 +59,7 @@ def by_sympy(function, x):
 
 def correct_digits(got, truth):
     if got is None:
-        return "too large"
+        return "not run"
     if not math.isfinite(got):
         return "NaN"
     error = abs((got - truth) / truth)

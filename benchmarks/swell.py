@@ -2,7 +2,7 @@
 
 Each step of x = 4x(1 - x) uses x twice, so a formula doubles where a program grows by a constant.
 The sizes are counts of operations, so every machine gives the same table.
-Run it with `python benchmarks/swell.py`.
+Run it with `python -m benchmarks.swell`.
 """
 
 import sympy
