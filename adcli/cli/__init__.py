@@ -10,7 +10,7 @@ from typing import cast
 def main() -> None:
     # Modules and tapes are many small objects and little garbage. Looking for it, on the way and
     # at exit, would double the time.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(5_000_000)
     for stream in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"

@@ -188,18 +188,15 @@ def _print_formulas(task: Task, engine: str, form: str, blank: bool, timeout: fl
         return output.finish([note], graph, form, is_complete=False)
 
     if form == "json":
-        record = {"inputs": list(wrt), "outputs": list(graph.output_names), "point": None}
-        notes = [records.note_record(note, graph) for note in task.notes]
         found = records.formula_record(formulas, graph, wrt)
-        output.print_json({**record, "engine": engine, **found, "notes": notes}, None)
+        output.print_json(records.record_without_point(task, engine, found), None)
     elif form in output.MACHINE_FORMATS:
         found = records.formula_record(formulas, graph, wrt)
         rows = found["jacobian"]
         if form == "csv":
             header = ["output", *(f"d/d{name}" for name in wrt)]
             rows = [header, *([n, *row] for n, row in zip(graph.output_names, rows, strict=True))]
-        named = [[f"{name} = {formula}"] for name, formula in found["definitions"].items()]
-        output.print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
+        output.print_formula_rows(rows, found["definitions"].items(), form)
     else:
         look = output.look_for(form, None)
         blocks = [*opening(graph, None, look.style), *formula_blocks(formulas, graph, wrt, look)]

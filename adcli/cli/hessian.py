@@ -76,24 +76,18 @@ def _rows(task: Task, matrices: Sequence[Sequence[Sequence[Any]]], form: str) ->
 def _print_formulas(task: Task, form: str, blank: bool, timeout: float) -> Status:
     from adcli.analysis.hessian import hessian_formulas
     from adcli.render.hessian import formula_blocks
-    from adcli.render.hessian_records import formula_matrices, formula_record, note_record
+    from adcli.render.hessian_records import formula_matrices, formula_record
+    from adcli.render.records import record_without_point
     from adcli.render.report import opening
 
     graph, wrt = task.graph, task.wrt
     formulas = hessian_formulas(graph, wrt, timeout)
     if form == "json":
-        record: dict[str, Any] = {
-            "inputs": list(wrt),
-            "outputs": list(graph.output_names),
-            "point": None,
-        }
-        record |= {"engine": registry.DEFAULT, **formula_record(formulas, graph, wrt)}
-        output.print_json({**record, "notes": [note_record(n, graph) for n in task.notes]}, None)
+        found = formula_record(formulas, graph, wrt)
+        output.print_json(record_without_point(task, registry.DEFAULT, found), None)
     elif form in output.MACHINE_FORMATS:
         definitions, matrices = formula_matrices(formulas, graph, wrt)
-        rows = _rows(task, matrices, form)
-        named = [[f"{name} = {formula}"] for name, formula in definitions]
-        output.print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
+        output.print_formula_rows(_rows(task, matrices, form), definitions, form)
     else:
         look = output.look_for(form, None)
         blocks = [*opening(graph, None, look.style), *formula_blocks(formulas, graph, wrt, look)]

@@ -63,6 +63,14 @@ def print_rows(rows: Iterable[Sequence[Any]], form: str, digits: int | None) -> 
     sys.stdout.write((machine.csv_text if form == "csv" else machine.plain_text)(rows, digits))
 
 
+def print_formula_rows(
+    rows: Sequence[Sequence[str]], definitions: Iterable[tuple[str, str]], form: str
+) -> None:
+    """Named values come first, as in a program, except in CSV, which starts with its header."""
+    named = [[f"{name} = {formula}"] for name, formula in definitions]
+    print_rows([*named, *rows] if form == "plain" else [*rows, *named], form, None)
+
+
 def finish(notes: Sequence[Note], graph: Graph, form: str, is_complete: bool = True) -> Status:
     """Print the notes, unless JSON holds them and nothing is missing, and give the exit code."""
     if notes and not (form == "json" and is_complete):

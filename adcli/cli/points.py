@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -34,6 +35,7 @@ def stream_points(
     at: Sequence[str],
     wrt: str | None,
 ) -> Status:
+    gc.set_threshold(100_000)  # unlike other commands, this one makes garbage without end
     if points == "-" and (file == "-" or "@-" in at):
         raise InputError("standard input is wanted twice", help="give --points a file")
     text = formula_text(formula, file, function)

@@ -135,10 +135,10 @@ POW = _declare("pow", _base_partial, _exponent_partial, symbol="^", aliases="pow
 
 # Exponentials, logarithms and roots
 EXP   = _declare("exp",   lambda m, x, y: y, latex=r"\exp")
-EXPM1 = _declare("expm1", lambda m, x, y: m.exp(x))
+_declare("expm1", lambda m, x, y: m.exp(x))
 LN    = _declare("ln",    lambda m, x, y: 1 / x, domain=_POSITIVE, latex=r"\ln")
-LOG1P = _declare("log1p", lambda m, x, y: 1 / (1 + x),
-                 domain=Domain("x > -1", lambda m, x: x <= -1))
+_declare("log1p", lambda m, x, y: 1 / (1 + x),
+         domain=Domain("x > -1", lambda m, x: x <= -1))
 _declare("log2",  lambda m, x, y: 1 / (x * m.ln(2)),  domain=_POSITIVE,
          definition=lambda m, x: m.ln(x) / m.ln(2))
 _declare("log10", lambda m, x, y: 1 / x / m.ln(10), domain=_POSITIVE,
@@ -148,7 +148,7 @@ LOG   = _declare("log", lambda m, x, b, y: 1 / x / m.ln(b), lambda m, x, b, y: -
                                lambda m, x, b: (x <= 0) | (b <= 0) | (b == 1)),
                  definition=lambda m, x, b: m.ln(x) / m.ln(b))
 SQRT  = _declare("sqrt",  lambda m, x, y: 1 / (2 * y), domain=_NOT_NEGATIVE, smooth=_nonzero)
-CBRT  = _declare("cbrt",  lambda m, x, y: 1 / (3 * y * y), smooth=_nonzero)
+_declare("cbrt",  lambda m, x, y: 1 / (3 * y * y), smooth=_nonzero)
 HYPOT = _declare("hypot", lambda m, a, b, y: a / y, lambda m, a, b, y: b / y,
                  smooth=lambda m, a, b: (a != 0) | (b != 0))
 
@@ -175,10 +175,10 @@ _declare("asec", lambda m, x, y: 1 / m.abs(x) / _root_of_square_less_one(m, x),
 _declare("acsc", lambda m, x, y: -1 / m.abs(x) / _root_of_square_less_one(m, x),
          aliases="arccsc", domain=_BEYOND_ONE, smooth=lambda m, x: abs(x) > 1,
          definition=lambda m, x: m.atan2(m.sign(x), _root_of_square_less_one(m, x)))
-ATAN2 = _declare("atan2", lambda m, a, b, y: b / m.hypot(a, b) / m.hypot(a, b),
-                          lambda m, a, b, y: -a / m.hypot(a, b) / m.hypot(a, b),
-                 domain=Domain("a point other than (0, 0)", lambda m, a, b: (a == 0) & (b == 0)),
-                 smooth=(lambda m, a, b: (a != 0) | (b > 0), None), aliases="arctan2")
+_declare("atan2", lambda m, a, b, y: b / m.hypot(a, b) / m.hypot(a, b),
+                  lambda m, a, b, y: -a / m.hypot(a, b) / m.hypot(a, b),
+         domain=Domain("a point other than (0, 0)", lambda m, a, b: (a == 0) & (b == 0)),
+         smooth=(lambda m, a, b: (a != 0) | (b > 0), None), aliases="arctan2")
 
 # Hyperbolic functions
 _declare("sinh", lambda m, x, y: m.cosh(x), latex=r"\sinh")
@@ -210,13 +210,13 @@ _declare("gamma",   lambda m, x, y: y * m.digamma(x),  domain=_NOT_A_POLE, latex
 _declare("lgamma",  lambda m, x, y: m.digamma(x),      domain=_NOT_A_POLE, aliases="gammaln")
 _declare("digamma", lambda m, x, y: m.polygamma(1, x), domain=_NOT_A_POLE,
          definition=lambda m, x: m.polygamma(0, x))
-POLYGAMMA = _declare("polygamma", _flat, lambda m, n, x, y: m.polygamma(n + 1, x),
-                     domain=Domain("a whole order from 0 to 100, and x ≠ 0, -1, -2, …",
-                                   lambda m, n, x: (n < 0) | (n > 100) | _fractional(m, n)
-                                                   | _NOT_A_POLE.excludes(m, x)),
-                     smooth=(_never, None))
-SIGMOID = _declare("sigmoid", lambda m, x, y: y * m.sigmoid(-x), aliases="expit logistic",
-                   definition=lambda m, x: m.exp(m.min(x, 0)) / (1 + m.exp(-m.abs(x))))
+_declare("polygamma", _flat, lambda m, n, x, y: m.polygamma(n + 1, x),
+         domain=Domain("a whole order from 0 to 100, and x ≠ 0, -1, -2, …",
+                       lambda m, n, x: (n < 0) | (n > 100) | _fractional(m, n)
+                                       | _NOT_A_POLE.excludes(m, x)),
+         smooth=(_never, None))
+_declare("sigmoid", lambda m, x, y: y * m.sigmoid(-x), aliases="expit logistic",
+         definition=lambda m, x: m.exp(m.min(x, 0)) / (1 + m.exp(-m.abs(x))))
 SOFTPLUS = _declare("softplus", lambda m, x, y: m.sigmoid(x),
                     definition=lambda m, x: m.max(x, 0) + m.log1p(m.exp(-m.abs(x))))
 

@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 from adcli.graph.primitives import PRIMITIVES, Primitive
 
-Make = Callable[..., int]
-"""Records a node, given a primitive's name and argument nodes, or a whole number alone."""
-
 
 class Function(NamedTuple):
     name: str
     counts: tuple[int, ...]
     """The numbers of arguments that it takes. Empty for "two or more"."""
     build: Callable[..., int]
-    """Given a `Make` and the argument nodes, records the call."""
+    """Given `Parser.make` and the argument nodes, records the call."""
     needs_brackets: bool = False
     """Without a bracket after it, the name is a variable's."""
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from adcli.analysis.answer import Answer
+from adcli.analysis.task import Task
 from adcli.diagnostics import Note, Number, is_given, spell
 from adcli.engines import Cost, Problem
 from adcli.engines.protocol import Sweeps
@@ -106,6 +107,18 @@ def _exact(answer: Answer, exact: "ExactValues") -> Record:
     return {
         "value": list(map(written, result.values, cells)),
         "jacobian": [list(map(written, *row)) for row in rows],
+    }
+
+
+def record_without_point(task: Task, engine: str, formulas: Record) -> Record:
+    """A whole answer, around the formulas that stand in for its numbers."""
+    return {
+        "inputs": list(task.wrt),
+        "outputs": list(task.graph.output_names),
+        "point": None,
+        "engine": engine,
+        **formulas,
+        "notes": [note_record(note, task.graph) for note in task.notes],
     }
 
 

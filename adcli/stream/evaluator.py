@@ -12,7 +12,8 @@ import numpy as np
 
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.array import Array
-from adcli.arithmetic.block import BLOCKS, Block
+from adcli.arithmetic.block import Block
+from adcli.arithmetic.block_functions import BLOCKS
 from adcli.diagnostics import InputError, Note, is_given
 from adcli.engines import Problem, Settings, registry
 from adcli.engines.protocol import nearest_double

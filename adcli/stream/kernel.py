@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from adcli.arithmetic.array import Array
-from adcli.arithmetic.block import BLOCKS, Block
+from adcli.arithmetic.block import Block
+from adcli.arithmetic.block_functions import BLOCKS
 from adcli.autodiff.derived import Derivation
 from adcli.graph import Graph
 from adcli.graph.primitives import BOTH, EITHER, WHERE

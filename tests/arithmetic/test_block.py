@@ -7,7 +7,8 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from adcli.arithmetic.block import BLOCKS, UNIT, Block
+from adcli.arithmetic.block import UNIT, Block
+from adcli.arithmetic.block_functions import BLOCKS
 from adcli.graph import PRIMITIVES
 from tests.support import truth
 
