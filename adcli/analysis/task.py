@@ -11,6 +11,8 @@ from adcli.engines.protocol import nearest_double
 from adcli.graph import Graph, Point
 from adcli.parser.names import skeleton
 
+MOST_ENTRIES = 10_000_000
+
 
 class Task(NamedTuple):
     graph: Graph
@@ -63,9 +65,16 @@ def _task(
 ) -> Task:
     known = list(graph.inputs if point is None else point)
     wrt = known if asked is None else columns_for(asked, graph, known)
+    check_entries("Jacobian", len(graph.outputs) * len(wrt))
     return Task(
         graph, point, wrt, [*notes, *unused_notes(graph, wrt), *_range_notes(point)], retrace
     )
+
+
+def check_entries(matrix: str, count: int) -> None:
+    if count > MOST_ENTRIES:
+        message = f"the {matrix} would have {count:,} entries, and the limit is {MOST_ENTRIES:,}"
+        raise InputError(message, help="choose fewer inputs with --wrt")
 
 
 def _range_notes(point: Point | None) -> list[Note]:

@@ -79,6 +79,8 @@ def tokenize(text: str) -> list[Token]:
     # Each of these signs will be a node, so counting them refuses a huge formula sooner.
     if len(words) > limits.MAX_NODES and sum(map(words.count, "+-*/^")) > limits.MAX_NODES:
         raise limits.too_large(limits.MAX_NODES, "nodes")
+    if len(words) > limits.MAX_STATEMENTS and sum(map(words.count, ";\n")) > limits.MAX_STATEMENTS:
+        raise limits.too_large(limits.MAX_STATEMENTS, "statements")
     offsets = accumulate(map(len, pieces))
     tokens: Iterable[Token] = zip(words, offsets, offsets, strict=False)
 

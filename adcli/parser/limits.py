@@ -7,6 +7,9 @@ from adcli.diagnostics import InputError, Span
 MAX_CHARACTERS = 40_000_000
 MAX_TOKENS = 6_500_000
 MAX_NODES = 2_500_000
+MAX_STATEMENTS = 2_500_000
+MAX_SPLITS = 50_000
+"""The characters of all names, such as `xy`, that are read as products. Each takes a search."""
 MAX_DEPTH = 1_200_000
 """Brackets, signs and functions that are open at once."""
 MAX_DIGITS = 4_000

@@ -203,6 +203,9 @@ def _factors(p: Parser, token: Token) -> list[Token]:
         raise ambiguous(p, (start, end), *map(written, ways))
     if not ways or len(ways[0]) == 1:
         return []
+    p.splits += len(word)
+    if p.splits > limits.MAX_SPLITS:
+        raise limits.too_large(limits.MAX_SPLITS, "characters of names read as products")
     p.note(f"{p.typed(token)} is read as {written(ways[0])}", (start, end))
     tokens = []
     for part in ways[0]:

@@ -80,6 +80,7 @@ class Parser:
         """The finished items of all open groups."""
         self.copied = 0
         """How many items have been copied out of named lists. They count as nodes."""
+        self.splits = 0
         self.closed_at = -1
         """Where the latest bracket ended."""
         self.notes: dict[str, Note] = {}

@@ -34,6 +34,8 @@ def test_depth_costs_no_stack(before, after):
         ("MAX_NODES", "x " * 102),
         ("MAX_NODES", "sin(" * 101 + "x" + ")" * 101),
         ("MAX_NODES", "v = [x, x];" + "v = [v, v];" * 60),
+        ("MAX_STATEMENTS", "x;" * 101),
+        ("MAX_SPLITS", "x = 2; y = 3; " + "xy + " * 101 + "x"),
         ("MAX_DEPTH", "(" * 101),
         ("MAX_DIGITS", "1" * 101),
     ],
@@ -41,7 +43,7 @@ def test_depth_costs_no_stack(before, after):
 def test_input_past_a_limit_is_refused(monkeypatch, limit, text):
     monkeypatch.setattr(limits, limit, 100)
     with pytest.raises(InputError, match="the limit is 100 "):
-        parse_formula(text)
+        parse_formula(text, ["z"])
 
 
 def test_an_array_of_absurd_depth_is_refused():

@@ -27,6 +27,8 @@ def size_limits():
         "Tokens (numbers, names and signs)": limits.MAX_TOKENS,
         "Nodes in the graph": limits.MAX_NODES,
         "Brackets, signs and functions open at once": limits.MAX_DEPTH,
+        "Statements": limits.MAX_STATEMENTS,
+        "Characters in all names read as products, such as `xy`": limits.MAX_SPLITS,
         "Digits in a number": limits.MAX_DIGITS,
         "A number's decimal exponent, of either sign": limits.MAX_EXPONENT,
         "Dimensions of an array": limits.MAX_DIMENSIONS,

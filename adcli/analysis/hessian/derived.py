@@ -6,19 +6,14 @@ from dataclasses import replace
 from adcli.analysis.exact import ExactValues, exact_values
 from adcli.analysis.formulas import jacobian_formulas
 from adcli.analysis.grafting import graft
+from adcli.analysis.task import check_entries
 from adcli.autodiff.derived import Derivation
-from adcli.diagnostics import InputError
 from adcli.engines import Problem, registry
 from adcli.graph import Builder, Graph
 
-_MOST_ENTRIES = 10_000_000
-
 
 def refuse_too_many(graph: Graph, wrt: Sequence[str]) -> None:
-    count = len(graph.outputs) * len(wrt) ** 2
-    if count > _MOST_ENTRIES:
-        message = f"the Hessian would have {count:,} entries, and the limit is {_MOST_ENTRIES:,}"
-        raise InputError(message, help="choose fewer inputs with --wrt")
+    check_entries("Hessian", len(graph.outputs) * len(wrt) ** 2)
 
 
 def gradient_graph(graph: Graph, wrt: Sequence[str], with_values: bool = False) -> Graph:
