@@ -68,7 +68,7 @@ def _conclude(audit: Audit, methods: dict[str, Method], expected: int) -> str:
     if "branch" in kinds:
         return "The point is where two branches meet, so the derivative may not exist."
     if not is_complete(audit.reference, audit.reference.notes):
-        return "Part of the Jacobian is beyond float64 or unsettled, so believe no method there."
+        return "Part of the Jacobian is beyond float64 or unsettled, so believe only auto."
 
     def digits(*names: str) -> int:
         found = (methods[name].accuracy for name in names)
