@@ -88,6 +88,9 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
     # The engines have digits to spare, and this form has no kink for them to examine.
     "logaddexp": lambda a, b: np.add(a, elementwise(SOFTPLUS, np.subtract(b, a))),
     "matmul": lambda a, b: _ours(np.matmul(_plain(a), _plain(b))),
+    # From NumPy 2.5, `.real` and `.imag` of an array of objects are ufuncs.
+    "real": lambda x: x,
+    "imag": lambda x: np.zeros(np.shape(x)),
     "rint": _each(round, float),
     "trunc": _each(int, float),
     "signbit": lambda x: x < 0,
