@@ -44,7 +44,8 @@ class Writer:
                 for line in lines
             ]
         else:
-            results = [pl.Series(line, nan_to_null=True) for line in answers.numbers]
+            has_gaps = bool(answers.remarks)
+            results = [pl.Series(line, nan_to_null=has_gaps) for line in answers.numbers]
             if digits is not None:
                 results = _to_digits(results, digits)
         by_result: dict[int, dict[int, str]] = {}
@@ -206,7 +207,7 @@ def _note_texts(answers: Answers) -> list[str]:
 
 
 def _notes(answers: Answers, texts: Sequence[str], blank: str = "") -> pl.Series:
-    notes = pl.repeat(blank, np.shape(answers.numbers)[1], eager=True)
+    notes = pl.Series([blank]).new_from_index(0, np.shape(answers.numbers)[1])
     if not texts:
         return notes
     rows, texts = zip(*sorted(zip(answers.remarks, texts, strict=True)), strict=True)

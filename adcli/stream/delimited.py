@@ -151,6 +151,10 @@ def _split(data: bytes, dialect: Dialect, width: int) -> pl.DataFrame:
     opening = dialect.joined(["_"] * width).encode() + b"\n"
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     frame = pl.read_csv(
-        opening + data, has_header=False, separator=dialect.separator, schema=schema
+        opening + data,
+        has_header=False,
+        separator=dialect.separator,
+        schema=schema,
+        quote_char='"' if b'"' in data else None,  # a third faster without
     )
     return frame[1:]
