@@ -34,6 +34,14 @@ def spell(number: Number, digits: int | None = 6) -> str:
     return f"{mantissa}e{power}" if power else mantissa
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def line_number(source: str, span: Span) -> int:
+    return source.count("\n", 0, span[0]) + 1
+
+
 def entry_name(output: str, name: str | None) -> str:
     return output if name is None else f"∂{output}/∂{name}"
 

@@ -13,7 +13,7 @@ from adcli.analysis.accuracy import (
     relative_error,
 )
 from adcli.analysis.losses import Loss, Losses
-from adcli.diagnostics import Note, Number, entry_name, is_given, spell
+from adcli.diagnostics import Note, Number, counted, entry_name, is_given, spell
 from adcli.engines import Engine, Problem, Result, Settings
 from adcli.engines.sweeping import Reverse
 
@@ -45,7 +45,7 @@ class Audit:
                 input_name = None if column is None else self.problem.wrt[column]
                 shown = spell(true, max(17, self.settings.digits or 0))
                 digits = correct_digits(relative_error(got, true))
-                count = f", with {digits} correct digit{'s' * (digits != 1)}"
+                count = f", with {counted(digits, 'correct digit')}"
                 message = (
                     f"{name} gives {spell(got, None)} for {entry_name(output, input_name)}"
                     f"{count if is_given(got) and true else ''}; the true number is {shown}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from adcli.analysis.accuracy import Accuracy
 from adcli.analysis.answer import is_complete
 from adcli.analysis.audit import Audit
-from adcli.diagnostics import EngineError, Note
+from adcli.diagnostics import EngineError, Note, counted
 from adcli.engines import Engine, Problem, Result, Settings, registry
 
 
@@ -35,7 +35,6 @@ class Comparison:
 
 def compare(problem: Problem, settings: Settings, notes: Sequence[Note] = ()) -> Comparison:
     audit = Audit(problem, settings)
-    problem.floats  # noqa: B018 (rounded now, so that no engine is timed doing it)
     engines = registry.installed()
     methods = {name: _run(name, engine, audit) for name, engine in engines.items()}
 
@@ -93,7 +92,7 @@ def _conclude(audit: Audit, methods: dict[str, Method], expected: int) -> str:
         return (
             "Believe auto: the chain rule breaks down at this point, and float64 autodiff with it."
         )
-    left = f"{autodiff} correct digit{'s' * (autodiff != 1)}"
+    left = counted(autodiff, "correct digit")
     if audit.blames_the_point(result, expected):
         return f"Believe auto: rounding the point to doubles alone leaves autodiff with {left}."
     return f"Believe auto: this formula loses digits in float64, which leaves autodiff with {left}."

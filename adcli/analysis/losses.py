@@ -14,7 +14,7 @@ from adcli.analysis.accuracy import DOUBLE_DIGITS, correct_digits, relative_erro
 from adcli.analysis.rewrites import suggest
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import ONE, Balls, precision
-from adcli.arithmetic.enclosure import value_of_input
+from adcli.arithmetic.enclosure import input_balls
 from adcli.arithmetic.real import REAL
 from adcli.arithmetic.rounding import Rounder
 from adcli.autodiff import local_partials, reverse_sweep
@@ -40,8 +40,7 @@ class Losses:
         self.bits = bits
         self.floats = evaluate(graph, REAL, problem.floats)
         with precision(bits):
-            point = {name: value_of_input(problem.point[name], bits, bits) for name in graph.inputs}
-            self.balls = evaluate(graph, Balls(), point)
+            self.balls = evaluate(graph, Balls(), input_balls(graph, problem.point, bits, bits))
         self._found: dict[int, Loss | None] = {}
 
     def behind(self, row: int) -> Loss | None:

@@ -35,6 +35,10 @@ def value_of_input(value: Decimal | Graph, bits: int, limit: int) -> Ball:
     return Enclosure(value, {}, bits, Referee(value, {}, limit))[value.outputs[0]]
 
 
+def input_balls(graph: Graph, point: Point, bits: int, limit: int) -> dict[str, Ball]:
+    return {name: value_of_input(point[name], bits, limit) for name in graph.inputs}
+
+
 class _OnDemand:
     def __init__(self, graph: Graph, point: Point, bits: int, limit: int) -> None:
         self.graph = graph

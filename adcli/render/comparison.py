@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from adcli.analysis.compare import Comparison, Method
-from adcli.diagnostics import spell
+from adcli.diagnostics import counted, spell
 from adcli.engines import Cost
 from adcli.render.document import Block, Line, Math, Table
-from adcli.render.report import MISSING, Look, counted, opening
+from adcli.render.report import MISSING, Look, opening
 
 _MOST_ENTRIES = 24
 

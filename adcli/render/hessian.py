@@ -5,12 +5,13 @@ from dataclasses import replace
 from itertools import islice
 
 from adcli.analysis.hessian import MOST_INPUTS, Curvature, Hessian, second_name
+from adcli.diagnostics import counted
 from adcli.graph import Graph
 from adcli.parser.names import listed
 from adcli.render.document import Block, Line, Math, Table
 from adcli.render.jacobian import jacobian_table
 from adcli.render.notation import statements
-from adcli.render.report import Look, counted, opening
+from adcli.render.report import Look, opening
 from adcli.render.styles import LATEX
 
 _MOST_LISTED = 20

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from adcli.analysis.answer import Answer
+from adcli.diagnostics import counted
 from adcli.render.document import Block, Line, Table
-from adcli.render.report import Look, counted, opening
+from adcli.render.report import Look, opening
 from adcli.render.working import method_line, working_blocks
 
 _MOST_COLUMNS = 4

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from adcli.diagnostics import InputError, Note, Span
+from adcli.diagnostics import InputError, Note, Span, line_number
 from adcli.graph import Graph
 from adcli.render.terminal import Styled, page_width, width_of, wrap
 
 MOST_NOTES = 8
 _CONTEXT = 24
 _LONGEST_MESSAGE = 2000
-
-
-def line_number(source: str, span: Span) -> int:
-    return source.count("\n", 0, span[0]) + 1
 
 
 def located(note: Note, graph: Graph) -> str:

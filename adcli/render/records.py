@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from adcli.analysis.answer import Answer
 from adcli.analysis.task import Task
-from adcli.diagnostics import Note, Number, is_given, spell
+from adcli.diagnostics import Note, Number, is_given, line_number, spell
 from adcli.engines import Cost, Problem
 from adcli.engines.protocol import Sweeps
 from adcli.graph import Graph
@@ -66,7 +66,7 @@ def note_record(note: Note, graph: Graph) -> Record:
     if note.help:
         record["help"] = note.help
     if graph.file is not None and note.span is not None:
-        record |= {"file": graph.file, "line": graph.source.count("\n", 0, note.span[0]) + 1}
+        record |= {"file": graph.file, "line": line_number(graph.source, note.span)}
     return record
 
 

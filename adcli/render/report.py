@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from adcli.diagnostics import Note, Number, spell
+from adcli.diagnostics import Note, Number, counted, spell
 from adcli.graph import Graph, Point
 from adcli.render.document import Block, Line, Math
 from adcli.render.messages import MOST_NOTES, located
@@ -57,10 +57,6 @@ class Look:
         return Math(
             self.style.derivative(output and self.style.name(output), self.style.name(name))
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def opening(graph: Graph, point: Point | None, style: Style) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from adcli.diagnostics import spell
+from adcli.diagnostics import counted, spell
 from adcli.render import handout, machine, terminal
 from adcli.render.document import Table
 from adcli.stream.columns import SHORT_DIGITS, Answers
@@ -190,7 +190,7 @@ def summary_lines(stream: Stream) -> Iterable[terminal.Styled]:
 def _tally_lines(tally: Tally, rows: int, what: str) -> Iterable[terminal.Styled]:
     if tally.count:
         verb = "has" if tally.count == 1 else "have"
-        yield f"{tally.count:,} of {rows:,} row{'s' * (rows > 1)} {verb} {what}:", "yellow"
+        yield f"{tally.count:,} of {counted(rows, 'row')} {verb} {what}:", "yellow"
     for line, note in tally.first:
         text = f"  line {line}: {_one_line(note)[:500]}"
         yield from ((part, "") for part in terminal.wrap(text, terminal.page_width(), "    "))

@@ -7,7 +7,7 @@ from typing import Any
 
 from adcli.analysis.accuracy import correct_digits, relative_error
 from adcli.analysis.check import Finding, Report, Trial
-from adcli.diagnostics import spell
+from adcli.diagnostics import counted, spell
 from adcli.engines.protocol import nearest_double
 from adcli.graph import Point
 from adcli.parser.names import shortened
@@ -16,7 +16,7 @@ from adcli.render.hessian import second_derivative
 from adcli.render.hessian_records import note_record
 from adcli.render.notation import spell_exactly
 from adcli.render.records import Record, given
-from adcli.render.report import Look, counted, opening
+from adcli.render.report import Look, opening
 
 _MOST_ROWS = 24
 _MOST_VALUES = 8

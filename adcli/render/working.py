@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from adcli.analysis.answer import Answer
-from adcli.diagnostics import Number, spell
+from adcli.diagnostics import Number, counted, spell
 from adcli.engines.protocol import Difference, Sweeps
 from adcli.graph import Graph
 from adcli.render.document import Block, Line, Math, Table
 from adcli.render.notation import statements
 from adcli.render.numbering import Numbering
-from adcli.render.report import Look, counted
+from adcli.render.report import Look
 from adcli.render.steps import steps_of
 
 

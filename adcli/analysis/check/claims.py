@@ -11,7 +11,7 @@ from adcli.analysis.check.entries import Entries
 from adcli.analysis.check.layout import NUMBER, Cell, Row, refuse_accountants_minus, split_rows
 from adcli.analysis.grafting import graft
 from adcli.analysis.task import Task
-from adcli.diagnostics import InputError
+from adcli.diagnostics import InputError, counted
 from adcli.graph import Builder, Graph
 from adcli.parser import limits
 from adcli.parser.names import listed, nearest, shortened
@@ -125,7 +125,7 @@ def _in_order(rows: Sequence[Row], entries: Entries, text: str) -> list[Cell]:
 
 
 def _shape(rows: int, columns: int) -> str:
-    return f"{rows:,} row{'s' * (rows != 1)} of {columns:,}"
+    return f"{counted(rows, 'row')} of {columns:,}"
 
 
 def _wrong_shape(

@@ -14,7 +14,7 @@ from adcli.analysis.nearby import enclose
 from adcli.analysis.task import Task
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import Ball, Balls, precision
-from adcli.arithmetic.enclosure import value_of_input
+from adcli.arithmetic.enclosure import input_balls
 from adcli.arithmetic.rounding import bits_for
 from adcli.engines import Problem, Settings
 from adcli.engines.auto import Auto
@@ -124,7 +124,7 @@ class FormulaJudge:
     def _blurred(self, point: Point, bits: int) -> list[Ball]:
         limit = self.settings.max_bits
         with precision(bits):
-            inputs = {name: value_of_input(point[name], bits, limit) for name in self.claim.inputs}
+            inputs = input_balls(self.claim, point, bits, limit)
             values = evaluate(self.claim, _Blurred(self.rounded), inputs)
         return [values[output] for output in self.claim.outputs]
 

@@ -15,7 +15,7 @@ from adcli.analysis.hessian import gradient_graph
 from adcli.analysis.nearby import moved_by
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import ONE, precision
-from adcli.arithmetic.enclosure import BALLS, value_of_input
+from adcli.arithmetic.enclosure import BALLS, input_balls
 from adcli.autodiff import local_partials
 from adcli.autodiff.jacobian import assemble, cheaper_mode, input_nodes, passes
 from adcli.diagnostics import Number
@@ -161,7 +161,7 @@ class NumberJudge:
         mode, bits = cheaper_mode(len(wrt), len(graph.outputs)), self.format.bits
         with precision(bits):
             point = self.problem.point
-            inputs = {n: value_of_input(point[n], bits, self.truth.bits) for n in graph.inputs}
+            inputs = input_balls(graph, point, bits, self.truth.bits)
             values = evaluate(graph, BALLS, inputs)
             partials = local_partials(graph, BALLS, values, input_nodes(graph, wrt))
             rows = assemble(graph, passes(graph, partials, wrt, mode, ONE), wrt, mode)

@@ -7,7 +7,7 @@ from typing import Any
 
 from adcli.arithmetic import evaluate
 from adcli.arithmetic.ball import ONE, Ball, Balls, precision
-from adcli.arithmetic.enclosure import Enclosure, Referee, value_of_input
+from adcli.arithmetic.enclosure import Enclosure, Referee, input_balls
 from adcli.arithmetic.rounding import Rounder, bits_for
 from adcli.autodiff import Partials, local_partials
 from adcli.autodiff.jacobian import assemble, cheaper_mode, input_nodes, passes
@@ -86,10 +86,7 @@ class _Attempt:
 
     def _evaluate(self, balls: Balls) -> list[Ball]:
         graph, enclosure = self.problem.graph, self.enclosure
-        point = self.problem.point
-        inputs = {
-            n: value_of_input(point[n], enclosure.bits, enclosure.limit) for n in graph.inputs
-        }
+        inputs = input_balls(graph, self.problem.point, enclosure.bits, enclosure.limit)
         values = evaluate(graph, balls, inputs)
         needed = range(len(graph)) if self.settings.steps else [*graph.outputs, *graph.branches]
         if all(values[node].is_finite() for node in needed):
