@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from adcli.arithmetic.deadline import Deadline
@@ -21,10 +22,13 @@ from adcli.diagnostics import InputError
 from adcli.engines import Problem, Settings
 from adcli.engines.extrapolation import Curve, Estimate, curvature, slope, steps_between
 from adcli.functions import Primitive
+from adcli.functions.primitives import MAX, MIN
 from adcli.graph import Graph
 
 REACH = 0.0583
 """How far to look, as a share of each input. Not a round number, which could fall on a grid."""
+GUARD = 1e-4
+"""A relative step out of a guard such as `abs(x - 1) < 1e-8`."""
 FEW_INPUTS = 32
 """Beyond this, they are first moved all at once."""
 LONGEST_STEP = 8 * REACH
@@ -63,8 +67,11 @@ class Piece:
     def __init__(self, problem: Problem) -> None:
         self.problem, graph = problem, problem.graph
         tests = [i for i, op in enumerate(graph.ops) if op and op.is_step and _is_test(op)]
-        values = evaluate(graph, REAL, problem.floats) if tests else []
+        guards = dict(_guarding_clamps(graph))
+        values = evaluate(graph, REAL, problem.floats) if tests or guards else []
         self.outcomes = {node: values[node] for node in tests}
+        self.clamped = {node: x for node, x in guards.items() if values[node] == x}
+        """The guards such as `np.maximum(p, 1e-12)` that give their bound here."""
         self.graph = replace(
             graph,
             ops=[None if i in self.outcomes else op for i, op in enumerate(graph.ops)],
@@ -76,6 +83,15 @@ class Piece:
 def _is_test(op: Primitive) -> bool:
     """A condition or `sign`. Not `floor`, whose flat steps are what the user asked for."""
     return op.is_condition or bool(op.switch)
+
+
+def _guarding_clamps(graph: Graph) -> Iterator[tuple[int, float]]:
+    """Each with its bound, which is just off 0 or 1."""
+    clamps = (i for i, op in enumerate(graph.ops) if op is MAX or op is MIN)
+    for node, operand in ((i, x) for i in clamps for x in graph.arguments[i]):
+        bound = float(graph.constants.get(operand, 0))
+        if 0 < min(abs(bound), abs(bound - 1)) <= GUARD:
+            yield node, bound
 
 
 def oblique(scales: Mapping[str, float]) -> dict[str, float]:
@@ -192,7 +208,8 @@ class Restriction:
 
     def _changed_tests(self, step: float) -> list[int]:
         nodes = evaluate(self.problem.graph, REAL, self.point(step))
-        return [node for node, outcome in self.piece.outcomes.items() if nodes[node] != outcome]
+        held = chain(self.piece.outcomes.items(), self.piece.clamped.items())
+        return [node for node, outcome in held if nodes[node] != outcome]
 
 
 class Lines:

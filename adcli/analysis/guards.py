@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from adcli.analysis.departure import FEW_INPUTS, LONGEST_STEP, REACH, Lines, Restriction
+from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.diagnostics import Note, Number, entry_name, spell
-from adcli.engines.extrapolation import from_the_right, slope_across, steps_between
+from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
 
-GUARD = 1e-4
-"""A relative step out of a guard such as `abs(x - 1) < 1e-8`."""
 _TOLERANCE = 2e-6
 """Away from 0, a test further off on one side is a kink that the point is meant to miss."""
 _OUTSIDE = 1.1, 1.7
@@ -77,13 +75,15 @@ def on_one_sided_guards(
     """
     if len(lines.scales) > FEW_INPUTS or any(x.kind == "branch" for x in said):
         return
-    noted = {(x.output, name) for x in said for name in x.inputs or [x.input]}
+    noted = {(x.output, y) for x in said if x.kind != "estimated" for y in x.inputs or [x.input]}
     is_near = bool(_near(lines.oblique))
     for (name, scale), *column in zip(lines.scales.items(), *derivatives, strict=True):
         is_dwarfed = scale < GUARD and not any(column)  # a guard may be wider than the input
         line = lines.along(name, scale=1.0) if is_dwarfed else lines.along(name)
         reach = GUARD if abs(lines.problem.floats[name]) < GUARD else _TOLERANCE
-        if (is_near or is_dwarfed) and len(near := _near(line, reach)) == 1:
+        near = _near(line, reach) if is_near or is_dwarfed else {}
+        # Tests that change on both sides may be a solver's. A clamp never is.
+        if len(near) == 1 or any(test in lines.piece.clamped for test in near.values()):
             outputs = lines.graph.output_names
             entries = {k: float(x) for k, x in enumerate(column) if (outputs[k], name) not in noted}
             yield from _beyond_a_guard(line, *near.popitem(), entries, order)
@@ -96,18 +96,29 @@ def _beyond_a_guard(
     steps = [h * scale for h in steps_between(REACH) if test in line.changed_tests(side * h)]
     for row, entry in entries.items():
         curve, output = line.curve(row, side * scale), graph.output_names[row]
-        found = from_the_right(curve, steps, line.noise(0)[row], order)
-        if found.digits > 1 and found.excludes(side**order * entry, _COARSE * abs(entry)):
+        noise = line.noise(side * REACH)[row]
+        if other := _other_derivative(curve, steps, noise, order, entry, side**order):
             message = (
                 f"{entry_name(output, *[name] * order)} holds only until {graph.quote(test)} "
                 f"changes, just {'above' if side > 0 else 'below'} this {name}; beyond that, it "
-                f"is about {spell(side**order * found.value, min(found.digits, 4))}"
+                f"is {other}"
             )
             note = Note("reading", message, graph.span(test), output, help=ONE_SIDED_HELP)
             yield replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
 
 
+def _other_derivative(
+    curve: Curve, steps: Sequence[float], noise: float, order: int, entry: float, sign: int
+) -> str | None:
+    """In words, if it is not `entry`. `sign` turns a derivative of the curve into the input's."""
+    found = from_the_right(curve, steps, noise, order)
+    if found.digits > 1 or found.bound < _COARSE * abs(entry):
+        about = spell(sign * found.value, min(found.digits, 4)) if found.digits else "0"
+        return f"about {about}" if found.excludes(sign * entry, _COARSE * abs(entry)) else None
+    return "unbounded" if diverges(curve, steps, noise, order) else None
+
+
 def _near(line: Restriction, reach: float = GUARD) -> dict[int, int]:
     """For each side, 1 or -1, on which a test changes near the point: the first such test."""
-    sides = (1, -1) if line.piece.outcomes else ()
+    sides = (1, -1) if line.piece.outcomes or line.piece.clamped else ()
     return {side: x for side in sides for x in islice(line.changed_tests(side * reach), 1)}

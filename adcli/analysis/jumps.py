@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from adcli.analysis.constants import is_typed
-from adcli.analysis.departure import FEW_INPUTS, LONGEST_STEP, REACH, Lines, Restriction
-from adcli.analysis.guards import GUARD
+from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.arithmetic.deadline import OutOfTime
 from adcli.diagnostics import Note, Number, Span, entry_name, is_finite
 from adcli.engines.extrapolation import Estimate

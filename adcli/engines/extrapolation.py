@@ -7,6 +7,7 @@ Ridders' method, the entry of that tableau which differs least from its neighbou
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 Curve = Callable[[float], float]
@@ -20,6 +21,9 @@ _SIDE_HANDICAP = 1e4
 """How much less accurate one-sided differences may be, where the function is smooth."""
 _MARGIN = 10
 """The error is only estimated, so a conclusion needs this many times as much."""
+_CLEAR = 1000
+"""A change this many times its rounding error has digits to compare."""
+_UNSHRUNK = 0.95
 
 
 class Estimate(NamedTuple):
@@ -67,11 +71,24 @@ def slope_across(f: Curve, steps: Sequence[float], noise: float) -> Estimate:
 
 def from_the_right(f: Curve, steps: Sequence[float], noise: float, order: int) -> Estimate:
     """The limit of the slope or the curvature, from differences that start a step past 0."""
+    return _limit(_past_zero(f, steps, noise, order), power=1)
 
+
+def diverges(f: Curve, steps: Sequence[float], noise: float, order: int) -> bool:
+    """Whether those differences move on as the step shrinks, and no slower: as for p log p."""
+    quotients = _past_zero(f, steps, noise, order)
+    moves = [(b - a) for (a, _), (b, error) in pairwise(quotients) if abs(b - a) > _CLEAR * error]
+    last = moves[-_MOST_TERMS:]
+    return len(last) == _MOST_TERMS and all(b / a > _UNSHRUNK for a, b in pairwise(last))
+
+
+def _past_zero(
+    f: Curve, steps: Sequence[float], noise: float, order: int
+) -> list[tuple[float, float]]:
     def difference(h: float) -> float:
         return f(2 * h) - f(h) if order == 1 else f(3 * h) - 2 * f(2 * h) + f(h)
 
-    return _limit([(difference(h) / h**order, noise * (2 / h) ** order) for h in steps], power=1)
+    return [(difference(h) / h**order, noise * (2 / h) ** order) for h in steps]
 
 
 def curvature(f: Curve, steps: Sequence[float], noise: float) -> Estimate:

@@ -8,7 +8,7 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 from traceback import walk_stack
 from typing import Any
 
@@ -64,13 +64,14 @@ _ISOLATED = "the point is a special case, and the code beside it cannot be trace
 
 
 def ties(nodes: Sequence[Node]) -> list[Test]:
-    """The operations that are at a break, or at a corner when another is too.
+    """The operations that are at a break, in a guard, or at a corner when another is too.
 
     Two corners may cancel, as in `max(x, 0) - abs(x)/2`, though their slopes at a tie do not.
     """
     sides = {x: _sides(x) for x in nodes if x.op in _MAY_TIE}
     tied = [x for x, pair in sides.items() if pair and holds_anywhere(pair[0].data == pair[1].data)]
-    return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS]
+    clamps = [pair for x, pair in sides.items() if x.op in (MAX, MIN) and _is_guard(pair)]
+    return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS] + clamps
 
 
 def _sides(x: Node) -> Test:
@@ -209,12 +210,15 @@ def _is_near(side: Any, gap: Any, reach: float, small: float) -> bool:
 
 
 def _is_guard(test: Test) -> bool:
-    """Whether a number is well within a tolerance that it is compared with."""
-    return any(
-        isinstance(bound, Constant)
-        and holds_anywhere((2 * abs(x.data) < abs(bound.data)) & (abs(bound.data) <= _WIDEST_GUARD))
-        for x, bound in (test, test[::-1])
-    )
+    """Whether a number is well within a bound such as 1e-8, or 1 - 1e-8."""
+    for (x, bound), centre in product((test, test[::-1]), (0, 1)):
+        width = abs(bound.data - centre) if isinstance(bound, Constant) else 0
+        is_narrow = (width > 0) & (width <= _WIDEST_GUARD)
+        if holds_anywhere(is_narrow) and holds_anywhere(
+            is_narrow & (2 * abs(x.data - centre) < width)
+        ):
+            return True
+    return False
 
 
 def _gap(test: Test) -> Any:

@@ -13,6 +13,7 @@ ESCAPE = "def f(x): return 1.0 if x < 1e-8 else (1 - np.exp(-x)) / x"
 MIRRORED = "def f(x): return 1.0 if x > -1e-8 else (np.exp(x) - 1) / x"
 EFFECTIVENESS = "def f(x): return 1.0 if x < 1e-6 else np.tanh(x) / x"
 LAMINAR = "def f(x): return 64 / max(5e4 * x, 1e-6) * 1e5 * x**2"
+CLIPPED = "np.clip(x, 1e-12, 1 - 1e-12)"
 GEOMETRIC = """
 def f(x):
     total, term = 0.0, 100.0
@@ -28,12 +29,19 @@ GUARDED = [
     ("def f(x): return 0 * x if x < 1e-9 else x / (x + 1e-4)", 0, 1e4),
     (LAMINAR, 0, 128),
     (GEOMETRIC, 0, 100),
+    (LAMINAR.replace("max", "np.maximum"), 0, 128),
+    ("def f(x): return (1 - np.exp(-(p := np.maximum(x, 1e-10)))) / p", 0, -0.5),
+    (f"def f(x): return 10 * np.log(1 - {CLIPPED})", 0, -10),
+    (f"def f(x): return 10 * np.log({CLIPPED})", 1, 10),
 ]
 HARMLESS = [
     (EFFECTIVENESS, 0),
     (ESCAPE, 0.3),
     ("def f(x): return 1 - x/2 if x < 1e-8 else (1 - np.exp(-x)) / x", 0),
     ("def f(x): return x if x < 0.01 else 3 * x - 0.02", 0),
+    ("def f(x): return np.maximum(x, 1e-12) ** 1.5", 0),
+    (f"def f(x): return np.log({CLIPPED})", 0.5),
+    ("def f(x): return np.log(np.clip(1 / (1 + np.exp(-x)), 1e-7, 1 - 1e-7))", -30),
 ]
 
 
@@ -57,6 +65,21 @@ def test_the_note_has_the_slope_beyond_the_guard(tmp_path, text, x, slope):
 def test_the_library_warns(tmp_path, text, x):
     with pytest.warns(RuntimeWarning, match="narrow guard"):
         adcli.grad(function(tmp_path, text))(float(x))
+
+
+@pytest.mark.parametrize("body", [f"-{CLIPPED} * np.log({CLIPPED})", f"np.sqrt({CLIPPED})"])
+def test_a_clamp_may_hide_a_vertical_tangent(tmp_path, body):
+    text = f"def f(x): return {body}"
+    (note,) = answer("grad", *written(tmp_path, text), "--at", 0)["notes"]
+    assert note["message"].endswith("it is unbounded")
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.grad(function(tmp_path, text))(0.0)
+
+
+def test_a_clamp_on_both_sides_may_hide_a_curvature(tmp_path):
+    text = "def f(x): return np.sin(r := np.maximum(np.abs(x), 1e-9)) / r"
+    *_, note = answer("hessian", *written(tmp_path, text), "--at", 0)["notes"]
+    assert note["message"].endswith("it is about -0.3333")
 
 
 def test_a_guard_with_the_right_slope_may_have_the_wrong_curvature(tmp_path):
