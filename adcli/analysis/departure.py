@@ -128,9 +128,13 @@ class Restriction:
 
     def _code(self, step: float) -> Sequence[float]:
         try:
-            return self.problem.outputs_at(self.point(step))
+            found = self.problem.outputs_at(self.point(step))
         except InputError:  # the code refuses this point
-            return [math.nan] * len(self.graph.outputs)
+            found = [math.nan] * len(self.graph.outputs)
+        if step or all(map(math.isfinite, found)) or all(map(math.isfinite, self.nodes(0))):
+            return found
+        # Python's floats raise at an infinity that the trace sees past, or that `where` drops.
+        return [x if math.isfinite(x) else y for x, y in zip(found, self.traced(0), strict=True)]
 
     def curve(self, row: int, scale: float) -> Curve:
         """One output of the code, in steps of which `scale` make one of the line's."""

@@ -121,8 +121,6 @@ class Witness(Lines):
         if not math.isfinite(traced) or is_close or not line.gap(row, 0):
             return None
         if not math.isfinite(code):
-            if not all(map(math.isfinite, line.nodes(0))):
-                return None  # a double overflowed on the way, and the engines can see past that
             cause = "it may fail in a step that the result does not use"
         elif self.problem.outputs_at(self.problem.floats)[row] != code:
             cause = "it changes from call to call, so it may be random or keep some state"

@@ -103,3 +103,13 @@ def test_a_guard_that_costs_nothing_passes_in_silence(tmp_path, text, x):
     assert answer("grad", *written(tmp_path, text), "--at", x)["notes"] == []
     with warnings.catch_warnings(action="error"):
         adcli.grad(function(tmp_path, text))(float(x))
+
+
+def test_a_guard_is_judged_though_plain_floats_raise_in_the_branch_not_taken(tmp_path):
+    text = "def f(x): return np.exp(-np.where(abs(x) < 1e-6, np.exp(-1), (1 + x)**(-1 / x)))"
+    question = *written(tmp_path, text), "--at", 0
+    done = invoke("grad", *question, "--format", "plain")
+    assert float(done.stdout) == pytest.approx(-0.12732319, rel=1e-2)
+    assert "mismatch" in done.stderr
+    assert invoke("check", *question, "--claim=-0.127323").exit_code != 1
+    assert invoke("check", *question, "--claim=0").exit_code != 0
