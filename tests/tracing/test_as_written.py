@@ -283,3 +283,8 @@ def test_an_array_of_whole_numbers_serves_as_labels(tmp_path):
 
 def test_a_function_given_as_a_formula_is_pointed_to_its_option():
     assert "--function src/model.py:loss" in invoke("grad", "src/model.py:loss").stderr
+
+
+def test_a_tables_differences_are_not_rounded(tmp_path):
+    text = "def f(x): return np.interp(x, [0, 4, 10], [999.84, 999.97, 999.70])"
+    assert answer("grad", *written(tmp_path, text), "--at", 2)["jacobian"] == [[0.0325]]

@@ -153,6 +153,11 @@ def _lstsq(a: Any, b: Any, rcond: Any = None) -> Any:
     return x, residuals if len(a) > rank else residuals[:0], rank, None
 
 
+def _interp(x: Any, xp: Any, fp: Any, *ends: Any, **options: Any) -> Any:
+    """The differences of a table's entries would lose digits as doubles."""
+    return np.interp(*exactly(x, xp, fp), *ends, **options)
+
+
 def _float64(x: Any) -> Any:
     return standins.as_float(x) if isinstance(x, Box) and not shape_of(x) else _array(x)
 
@@ -163,6 +168,7 @@ _ON_TRACED: dict[Any, Function] = {
     np.ascontiguousarray: partial(_array, copy=None, ndmin=1),
     np.float64: _float64,
     np.full: _full,
+    np.interp: _interp,
     np.linalg.lstsq: _lstsq,
     "logaddexp": logaddexp,
     "ndtr": ndtr,
