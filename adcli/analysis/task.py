@@ -58,11 +58,12 @@ class Task(NamedTuple):
     def with_sizes(self, what: str) -> "Task":
         """For what is written out element by element, and so cannot hold for any size."""
         graph = self.graph.written
-        for name, shape in graph.input_shapes.items():
-            if letter := next(filter(None, map(graph.letters.get, shape)), None):
-                example = f"{name}=({','.join('3' * len(shape))})"
-                hint = f'give sizes as numbers, as in --shape "{example}"'
-                raise InputError(f"{what} cannot be written for any size {letter}", help=hint)
+        shapes = {name: shape for name, shape in graph.input_shapes.items() if shape}
+        if letters := [graph.letters[n] for x in shapes.values() for n in x if n in graph.letters]:
+            sizes = {x: ",".join(map(str, shape)) for x, shape in shapes.items()}
+            example = ",".join(f"{name}=({size})" for name, size in sizes.items())
+            hint = f'give sizes as numbers, as in --shape "{example}"'
+            raise InputError(f"{what} cannot be written for any size {letters[0]}", help=hint)
         return self
 
     def problem(self) -> Problem:

@@ -13,15 +13,16 @@ from adcli.parser.state import Parser
 E_AS_A_VARIABLE = "this e is read as 2.718…; if it is a variable, give it a value"
 _NOT_TIMES = "this x is read as a variable, not as a times sign"
 _NOT_DEGREES = "this angle is read in radians, not in degrees"
-_NOT_A_DOT_PRODUCT = (
-    "this is read as a product of numbers; for a dot product, give the vectors or a --shape"
-)
+_NOT_OF_VECTORS = "this is read as a product of numbers; for a %s, give the vectors or a --shape"
+_NOT_A_DOT_PRODUCT = _NOT_OF_VECTORS % "dot product"
+_NOT_A_CROSS_PRODUCT = _NOT_OF_VECTORS % "cross product"
 _NOT_A_TRANSPOSE = "this is read as a power; the transpose is ^T"
 _NOT_A_DERIVATIVE = "this is read as a quotient, not as a derivative"
 _NOT_A_UNIT = "this is read as a variable, not as a unit"
 _NOT_A_PRODUCT = "this is read as one variable, not as a product"
 _CONVERSION = r"(?:pi\b|π|rad|3\.14|6\.28|0174|57\.[23]|°|circ|d(?:to|2)r)"
 _DIFFERENTIAL = r"(?:\\mathrm[{ ]d\b\}?|(d[A-Za-z]?)\b)"
+_CROSSED = r"([^\W\d]) ?(?:×|\\times) ?([^\W\d])"
 _MARKED = rf"\\(?:{VECTOR_FONTS}|mathcal)\b|[𝐀-𝐳𝑨-𝒛𝒜-𝒵ℒ]"
 """The fonts that set a letter apart from the same one in italics."""
 _UNIT_VECTOR = (
@@ -160,6 +161,10 @@ _CONVENTIONS_OF_A_FIELD = [
      r"(?! ?[/^²³])", "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (r"(?P<place>\b(?P<same>([^\W\d])) ?(?:[·⋅]|\\cdot) ?([^\W\d]))\b.{0,20}\| ?(?P=same) ?\|",
      "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
+    (rf"(?:[|‖]|(?<![\w.])[^\W\d] ?(?:[·⋅×]|\\cdot|\\times) ?\()(?P<place>{_CROSSED})[|‖)]",
+     "× times", _NOT_A_CROSS_PRODUCT),
+    (r"(?<![\w\\])(?P<place>([rvJEω]|\\omega) ?(?:×|\\times) ?([pFBHr]))(?!\w)", "× times",
+     _NOT_A_CROSS_PRODUCT),
     (r"(?<![A-Za-z])[JYIK]_\{[^{}]{1,20}[-+][^{}]{1,20}\}(?=(?:\\left)?\()", "J_{ Y_{ I_{ K_{",
      "this is read as a factor; a Bessel function is besselk(n, x) or its kin"),
     (r"(?<![\w\\])(?<!hat )([nN]) ?(?:[·⋅]|\\cdot) ?([hlmvHL])\)", "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
@@ -181,6 +186,8 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?s)\A\w++ (?P<place>\((?P<same>\w++)\)) ?=(?!.*(?P=same))", "(", _NOT_A_UNIT),
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
+    (r"\A\w++\([tx]\) ?=(?=.*?\d[a-z])(?!.*?\d [a-z]\b.*? ).*[\d)] (?P<place>([mVANJWK]))[\s.]*+\Z",
+     "(t) (x)", _NOT_A_UNIT),
     (r"\[(?:[A-Z][a-z]?){1,3}[₂-₉](?:[A-Z][a-z]?[₂-₉]?){1,9}\]", "₂ ₃ ₄ ₅ ₆",
      "this is read as a product, not as one concentration"),
     (r"(?<![\w.])\d{1,3},0\d", ",0",

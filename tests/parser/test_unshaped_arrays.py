@@ -2,9 +2,8 @@
 
 import pytest
 
-from adcli.diagnostics import InputError
 from adcli.parser import read
-from tests.support.running import answer
+from tests.support.running import answer, invoke
 
 # Each with its gradient at x = [3, 5].
 INDEXED = {
@@ -19,9 +18,9 @@ INDEXED = {
 
 @pytest.mark.parametrize("text", INDEXED)
 def test_an_item_of_a_computed_value_needs_a_shape(text):
-    with pytest.raises(InputError, match="needs an array") as caught:
-        read(text)
-    assert "--shape" in caught.value.help
+    done = invoke("grad", text)
+    assert done.exit_code == 2
+    assert "--shape" in done.stderr
 
 
 @pytest.mark.parametrize(("text", "gradient"), INDEXED.items())
@@ -57,3 +56,25 @@ def test_what_may_be_such_an_item_has_one_note(text, said):
 )
 def test_what_is_no_such_item_has_none(text):
     assert not read(text).notes
+
+
+@pytest.mark.parametrize(
+    ("text", "shapes", "names"),
+    [("P = A*P*A' + Q", "A=(2,2)", "P, Q"), ("(X^T X)^{-1} X^T y", "X=(2,2)", "y")],
+)
+def test_a_likely_array_that_the_shapes_leave_out_has_a_note(text, shapes, names):
+    (note,) = answer("grad", text, "--shape", shapes)["notes"]
+    assert f"no shape given for {names}," in note["message"]
+
+
+def test_a_coefficient_needs_no_shape():
+    assert answer("grad", "x^T A x + c*x^T x", "--shape", "A=(2,2),x=2")["notes"] == []
+
+
+def test_the_help_for_sizes_names_every_array():
+    assert '--shape "A=(3,3),P=(3,3)"' in invoke("grad", "P = A*P*A'").stderr
+
+
+@pytest.mark.parametrize("text", ["V = a · (b × c)", "A = ½|a × b|", r"N = r \times F"])
+def test_a_cross_product_of_scalars_has_a_note(text):
+    assert "cross product" in answer("grad", text)["notes"][0]["message"]

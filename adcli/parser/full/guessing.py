@@ -36,6 +36,16 @@ def guessed(syntax: Syntax, given: Given, size: int | None) -> Given:
     return given._replace(shapes={**given.shapes, **shapes}, letters=letters)
 
 
+def unshaped_notes(syntax: Syntax, given: Given, scalars: Iterable[str]) -> Iterator[Note]:
+    """`--shape` may name only some of the arrays. The rest are not guessed, but may be likely."""
+    likely = _Guess(syntax, given.scalars).ranks
+    has_matrix = any(shape[1:] for shape in given.shapes.values())
+    open_names = (x for x in scalars if x not in given.scalars and not is_item(x))
+    if names := [x for x in open_names if x in likely or (has_matrix and x.isupper())]:
+        message = f"with no shape given for {listed(names)}, this reads a scalar"
+        yield Note("reading", message, help="for an array, add it to --shape")
+
+
 def biases_and_targets(graph: Graph, scalars: Collection[str]) -> dict[str, Shape]:
     """The shapes of b in `W @ x + b` and of y in `y * ln(p)`, where those were built as scalars."""
     found: dict[str, Shape] = {}
@@ -151,7 +161,11 @@ class _Guess:
             if (id(statement), term) in seen:
                 continue
             seen.add((id(statement), term))
-            if isinstance(head, str) and head in self.definitions:
+            # On the right of `P = A*P*A'`, P is an input.
+            if (
+                isinstance(head, str)
+                and self.definitions.get(head, [statement])[0] is not statement
+            ):
                 pending.append(self.definitions[head])
             elif isinstance(head, str):
                 yield head

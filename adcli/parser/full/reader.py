@@ -7,7 +7,7 @@ from adcli.graph import Graph
 from adcli.parser.full.building import ShapedBuilder
 from adcli.parser.full.context import Choices, Restart
 from adcli.parser.full.doubts import doubts
-from adcli.parser.full.guessing import biases_and_targets, guess_note, guessed
+from adcli.parser.full.guessing import biases_and_targets, guess_note, guessed, unshaped_notes
 from adcli.parser.full.shapes import Given
 from adcli.parser.statements import parse
 from adcli.parser.syntax import Syntax
@@ -57,8 +57,10 @@ class FullReader:
             self.given = self.given._replace(
                 shapes={**shapes, **arrays}, taps=taps, has_guesses=bool(guesses)
             )
-            scalars = (name for name, shape in graph.input_shapes.items() if not shape)
+            scalars = [name for name, shape in graph.input_shapes.items() if not shape]
             self.notes = [*([guess_note(guesses, scalars)] if guesses else []), *builder.readings()]
+            if scalars and not (self._guesses_shapes or self.given.point):
+                self.notes += unshaped_notes(syntax, self.given, scalars)
             if builder.c.placeholders.intersection(graph.ancestors(graph.outputs)):
                 raise builder.c.needs_sizes()
             graph = graph.pruned()
