@@ -48,15 +48,17 @@ _SURELY_R = r"(?:^|;) *+\w++ *+<- |\bfunction *\(|%\*%"
 _MARKS = {
     "Python": (r"\b(?:np|numpy|math|jnp|torch)\.[a-z]|\bdef \w+\(|\blambda [\w, ]{1,99}:|\bimport ",
                "np. numpy. math. torch. def lambda import"),
-    "C": (r"\b(?:double|float) +\w+ *=|\bM_(?:PI|E)\b|std::|\.\d*f\b(?<!\.f)"
+    "C": (r"\b(?:double|float) +\w+ *[=(]|\bM_(?:PI|E)\b|std::|\.\d*f\b(?<!\.f)"
           r"|(?<![.\w])(?:pow|fabs)\(.{0,200};[ \t\r]*+$", "f double M_ std:: pow"),
-    "JavaScript": (_MATH_CLASS + r"|\b(?:let|var|const) +\w+ *=", "Math let var const"),
+    "JavaScript": (_MATH_CLASS + r"|\b(?:let|var|const) +\w+ *=|\bfunction \w++ *\([^()]*+\)\s*+\{",
+                   "Math let var const function"),
     "Java": (_MATH_CLASS, "Math"),
-    "MATLAB": (r"(?:^|[;=(,]) *+@ *\(|~=", "@ ~="),
+    "MATLAB": (r"(?:^|[;=(,]) *+@ *\(|~=|^ *+function [\w, \[\]]++=", "@ ~= function"),
     "R": (_SURELY_R + r"|(?:^|;) *+\w++ *+<-[a-z]\w*+[(\[](?!.{0,200}\?)"
           r"|\A(?!(?s:.*)\[0)(?s:.*?)\bpm(?:ax|in)\(", "<- function %*% pmax pmin"),
     "surely R": (_SURELY_R, "<- function %*%"),  # since `x<-abs(y)` may be a test
-    "Julia": (r"[a-z]\.\(|[\w)\]] \.[-+] |\bdims *=|[\[:,] *end *[-\],]", ".( .- .+ dims end"),
+    "Julia": (r"[a-z]\.\(|[\w)\]] \.[-+] |\bdims *=|[\[:,] *end *[-\],]"
+              r"|^ *+function \w++\([^()]*+\)(?!\s*+\{)", ".( .- .+ dims end function"),
     "Fortran": (r"\d\.\d*(?:[dD][-+]?\d|_(?i:[dw]p)\b)|\b\d++[dD]0\b", "d D _"),
     "Mathematica": (r"\b[A-Z][a-z][A-Za-z]+\[", "["),
     # Mathematica beyond doubt, since with arrays `Vec[0]` is a subscript.
@@ -72,7 +74,8 @@ _RAISED = r" *+(?:\^|\*\*) *+(?!\{\d\})\D"
 
 _SAMPLE_LENGTH = 100_000
 """How many characters at the start of a text are searched for signs of its language."""
-_COMMENT = r"(?m)#.*|(?:^|(?<=;))[ \t]*+(?:%(?!pi|e)|//).*|/\*(?s:.*?)(?:\*/|\Z)"
+DOCSTRING = r"(?:\"{3}(?s:.*?)\"{3}|'{3}(?<!\S'{3})(?s:.*?)'{3})"
+_COMMENT = rf"(?m)#.*|(?:^|(?<=;))[ \t]*+(?:%(?!pi|e)|//).*|/\*(?s:.*?)(?:\*/|\Z)|{DOCSTRING}"
 
 
 class Dialect:
@@ -83,7 +86,7 @@ class Dialect:
         self._shown: dict[str, bool] = {}
         self.sample = text[:_SAMPLE_LENGTH]
         """The start of the text, with its comments blanked out."""
-        if self.search(_COMMENT, "# % // /*"):
+        if self.search(_COMMENT, "# % // /* \"\"\" '''"):
             self.sample = re.sub(_COMMENT, lambda found: " " * len(found[0]), self.sample)
         has_cell = "$" in self.sample and re.search(r"(?<![\w\\])[A-Z]{1,3}\$[0-9]", self.sample)
         self.is_excel = bool(has_cell or re.match(r"[\s\ufeff]*+=", text))

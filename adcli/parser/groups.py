@@ -39,8 +39,10 @@ def separator(p: Parser, left: Operand, token: Token) -> Operand | None:
         p.skip_line_ends()
     elif word == "\n" and not _ends_row(p, group):
         _check_comment(p, token)
+        _refuse_statements(p, group)
         return left
     elif word == END or (word == ";" and group.closer != "]"):
+        _refuse_statements(p, group)
         message = f"this `{p.typed(group.opener)}` has no `{group.closer}` to match it"
         raise p.error(message, group.opener[1:], ADVICE.get(word) if group.then else None)
     elif group.then:
@@ -133,6 +135,13 @@ def _ends_row(p: Parser, group: Group) -> bool:
         span = start, p.ahead[-2][2]
         raise ambiguous(p.text, span, "a new item", "more of the last", help=help)
     return starts_operand(word)
+
+
+def _refuse_statements(p: Parser, group: Group) -> None:
+    """In code, braces hold a block, whose lines are not factors or terms of one formula."""
+    if group.closer == "}" and p.dialect.is_code and p.peek() not in ("}", "\n", END):
+        help = "give one whole function, or its lines without the braces"
+        raise p.error("these braces hold several statements", group.opener[1:], help)
 
 
 def _check_comment(p: Parser, line_end: Token) -> None:

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from adcli.diagnostics import InputError
 from adcli.parser import limits, numerals
-from adcli.parser.dialects import Dialect
+from adcli.parser.dialects import DOCSTRING, Dialect
 from adcli.parser.names import NAME, PLAIN_NAME, canonical_name, is_name
 from adcli.parser.spellings import FRACTIONS, INVISIBLE, SIGNS, SUPERSCRIPTS
 
@@ -47,6 +47,7 @@ _ALTERNATIVES = (
     numerals.IN_FORMULA,
     rf"(?:\r\n?|[\n;]){_FOREIGN_COMMENT}|\r\n|\#{_REST_OF_LINE}|/\*(?s:.*?)(?:\*/|\Z)",
     r"(?:\\|\.\.\.)[ \t]*+(?:\r\n?|\n)",
+    DOCSTRING,
     _NORMAL,
     rf"(?:{_MODULE})[A-Za-z][A-Za-z0-9_]*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
     r"\\log_|log_(?=[{(\\])",
@@ -153,7 +154,8 @@ def _is_blank(typed: str) -> bool:
         return typed.endswith("*/", 2)
     if typed not in ("%", "//") and re.match(_FOREIGN_COMMENT, typed):
         return True
-    return typed in INVISIBLE or typed[0] == "#" or typed.lstrip("\\.").isspace()
+    is_comment = typed.startswith(("#", '"""', "'''"))
+    return typed in INVISIBLE or is_comment or typed.lstrip("\\.").isspace()
 
 
 def _spelling(typed: str) -> str:

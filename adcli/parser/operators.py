@@ -24,6 +24,7 @@ _INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 _LONGEST_BASE = 400
 _LONGEST_FUNCTION = len("arcsinh")
 _NUMERIC_FRACTION = r"(?:\{ )?([0-9]+) (?:\} )?(?:\{ (?=[0-9]+ \}))?([0-9]+) "
+_X_AS_TIMES = r"[\w)] x [\w(]"
 _INDEX = re.compile(r"\[ *+[-−]?\d++ *+[,\]]")
 _RUN_BEFORE_A_SPACE = re.compile(r"\w{1,20}+(?:\^\w)?(?= (?!(?:if|else|and|or)\b)[\w(√])")
 
@@ -41,6 +42,9 @@ def operator(p: Parser, left: Operand, token: Token) -> Operand | None:
             p.note(message, token[1:])
         if p.text.startswith("||", token[1]):
             p.ahead.pop()
+    if p.text.startswith("<-", token[1]) and p.dialect.shows("surely R"):
+        help = "give each assignment a line of its own; for a test, write `< -`"
+        raise p.error("this <- is inside a calculation", (token[1], token[2] + 1), help)
     if word in p.dialect.logic and (word != "=" or p.groups[-1].closer != END):
         _logic(p, left, *p.dialect.logic[word])
     elif word == r"\over":  # TeX divides all of a group's first part by all of the rest
@@ -83,7 +87,9 @@ def foreign_power(p: Parser, left: Operand, token: Token) -> bool:
 
 def _refuse(p: Parser, start: int, operands: list[int], *readings: str) -> None:
     """Leaves an ambiguity waiting for the next factor, which is `{last}` in the readings."""
-    p.prefix(Level.PRODUCT, start, Ambiguity(readings), *operands)
+    has_cross = "x" not in p.scope and re.compile(_X_AS_TIMES).search(p.text, start, start + 80)
+    help = "if x is a times sign, write * for it; or else the one that you mean"
+    p.prefix(Level.PRODUCT, start, Ambiguity(readings, help if has_cross else None), *operands)
 
 
 def _logic(p: Parser, left: Operand, precedence: int, op: Primitive) -> None:

@@ -51,7 +51,7 @@ INVISIBLE = frozenset(
     \mleft \mright \space \small \normalsize \large \Large \LARGE \huge \Huge""".split()  # noqa: SIM905
     + list("\ufeff\u200b\u200c\u200d\u2060\u2061\u2062\xad")
 )
-VECTOR_FONTS = "mathbf|boldsymbol|bm|vec"
+VECTOR_FONTS = "mathbf|boldsymbol|bold|bm|vec"
 FONTS = f"{VECTOR_FONTS}|mathcal|mathit|mathrm|mathsf|mathtt|mathnormal|textit|textrm|text"
 
 SUPERSCRIPTS = {

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from adcli.diagnostics import InputError, Span
 from adcli.functions.primitives import BOTH, EQ
 from adcli.graph.names import NamedArray, array_name, item_name
+from adcli.parser.bodies import unwrap_function
 from adcli.parser.dialects import ARITHMETIC
 from adcli.parser.doubtful_terms import note_doubtful_terms
 from adcli.parser.doubts import note_doubts
@@ -46,6 +47,7 @@ def parse(
     if "d" in text and "d" not in p.scope and (found := re.search(_DERIVATIVE, text)):
         raise p.error("this asks for a derivative", found.span(), FALSE_FRIENDS["diff"])
     delimiters = math_delimiters(p)
+    _declare(p, unwrap_function(p), 0)
     rewrite_idioms(p, is_full=arrays is not None)
     passes = language_passes(p)
     if arrays is not None:
@@ -178,7 +180,7 @@ def _declare(p: Parser, tokens: list[Token], length: int) -> list[str]:
         names[name] = token[1:]
     for name, span in names.items():
         p.scope.declare(name, span)
-    del p.ahead[-length:]
+    del p.ahead[len(p.ahead) - length :]
     return list(names)
 
 

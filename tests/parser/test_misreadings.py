@@ -855,3 +855,19 @@ def test_a_call_with_several_arguments_is_not_taken_for_a_product():
     with pytest.raises(InputError, match="unknown function PMT") as raised:
         read("=PMT(A1,B1,C1)")
     assert "multiply" not in raised.value.help
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("v(t) = 170 sin(377t + 30°) V", "not as a unit"),
+        ("h(t) = -4.9t² + 20t + 1.5 m", "not as a unit"),
+        ("s = ut + (1/2)*(at^2)", "not as u*t"),
+    ],
+)
+def test_a_signals_unit_and_a_distance_covered_have_notes(text, said):
+    assert said in notes(text)
+
+
+def test_the_help_for_a_divisor_knows_that_x_may_be_a_times_sign():
+    assert "if x is a times sign" in invoke("grad", "W = (E/V x Re) + D").stderr
