@@ -58,6 +58,8 @@ def _comparing(function: Definition, on_elements: Definition) -> Entry:
 
     def on_arrays(a: Any, b: Any, *args: Any, **kwargs: Any) -> Any:
         log_comparison(a := as_operand(a), b := as_operand(b))
+        with np.errstate(invalid="ignore"):  # of infinities
+            log_comparison(*_gap_and_tolerance(a, b, *args[:2], **kwargs))
         return plainly(a, b, *args, **kwargs)
 
     return Entry(on_arrays, on_elements)
@@ -164,7 +166,14 @@ def _trunc_array(a: Any) -> Any:
 
 
 def _isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
-    return np.abs(np.subtract(a, b)) <= atol + rtol * np.abs(b)
+    gap, tolerance = _gap_and_tolerance(a, b, rtol, atol)
+    return gap <= tolerance
+
+
+def _gap_and_tolerance(
+    a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, **_: Any
+) -> tuple[Any, Any]:
+    return np.abs(np.subtract(a, b)), atol + rtol * np.abs(b)
 
 
 def _special(name: str) -> Entry:

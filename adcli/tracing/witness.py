@@ -8,6 +8,8 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
+from functools import cached_property
 from itertools import chain, product
 from traceback import walk_stack
 from typing import Any
@@ -26,6 +28,7 @@ from adcli.tracing.neighbours import (
     is_nan,
     least,
 )
+from adcli.tracing.tolerances import SETTLED_DIGITS, stops_too_soon
 
 Test = Sequence[Node]
 """The two sides of a comparison."""
@@ -33,6 +36,7 @@ Run = Callable[[list[Any]], list[Any]]
 Line = Mapping[Node, Any]
 """How far each input moves in a step of 1."""
 
+_IS_CHECKING = ContextVar("is_checking", default=False)
 _CHANCE = 1e-3
 """Of the runs of code that merely branches, about this share is repeated."""
 _SUSPECTS_REACH = 0.02
@@ -56,6 +60,7 @@ _CONTRADICTED = (
 )
 _JUMPS = "the function or its slope jumps at this point, and the result is that of one side"
 _GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs beyond it"
+_UNSETTLED = f"a loop stops at a tolerance before {SETTLED_DIGITS} of its digits have settled"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
     "causes, or be random"
@@ -104,11 +109,17 @@ class Witness:
 
     def check(self, tests: Sequence[Test], cuts: Sequence[Cut]) -> None:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
+        # A Hessian's witness runs the gradient nearby, where a loop may make one pass fewer.
+        on_tolerances = () if _IS_CHECKING.get() else self._on_tolerances(tests)
+        token = _IS_CHECKING.set(True)
         try:
             with quietly():
-                doubt = next(chain(self._on_value(), self._doubts(tests) if tests else ()), None)
+                on_tests = (self._doubts(tests), on_tolerances) if tests else ()
+                doubt = next(chain(self._on_value(), *on_tests), None)
         except Exception:  # a result nearby may have another shape
             return
+        finally:
+            _IS_CHECKING.reset(token)
         if doubt:
             _warn(f"The derivative may be wrong: {doubt}. `adcli grad --function` looks closer.")
             return
@@ -147,10 +158,17 @@ class Witness:
             if (distance := 0.0 if is_root else min(distances)) <= within:
                 yield from self._along(line, distance, slopes, is_guarded)
 
+    def _on_tolerances(self, tests: Sequence[Test]) -> Iterator[str]:
+        if stops_too_soon(tests, self._oblique, self.outputs):
+            yield _UNSETTLED
+
+    @cached_property
+    def _oblique(self) -> dict[Node, Any]:
+        return {x: _move(x.data, k) for k, x in enumerate(self.inputs)}
+
     def _lines(self, only_tested: set[Node], reach: float) -> Iterator[tuple[Line, float]]:
         """Each with how near a flip must be for the function to be run along it."""
-        oblique = {x: _move(x.data, k) for k, x in enumerate(self.inputs)}
-        yield oblique, reach
+        yield (oblique := self._oblique), reach
         if only_tested:  # such an input may be far smaller than the guard that it is in
             yield oblique | {x: _move(abs(x.data) + 1, 0) for x in only_tested}, reach
         # One input's kink may hide another's wrong slope, and its slope another's jump.

@@ -2,9 +2,12 @@
 
 import math
 import re
+import warnings
 
+import numpy as np
 import pytest
 
+import adcli
 from tests.support.programs import kinds, written
 from tests.support.running import answer, invoke
 
@@ -266,3 +269,65 @@ def test_many_small_kinks_have_a_curvature(tmp_path):
 def test_no_claim_is_right_only_by_where_a_bisection_is_stuck(tmp_path):
     question = *written(tmp_path, BISECTION), "--at", 0.5, "--claim", "0*x"
     assert "could not be fully checked" in invoke("check", *question).stdout
+
+
+def pagerank(d, is_close):
+    links, ranks = np.array([[0, 0.5, 1], [0.5, 0, 0], [0.5, 0.5, 0]]), np.ones(3) / 3
+    while not is_close(new := (1 - d) / 3 + d * (links @ ranks), ranks):
+        ranks = new
+    return ranks[0]
+
+
+def heron(x, is_close):
+    old, new = x, 4 * x
+    while not is_close(new, old):
+        old, new = new, (new + x / new) / 2
+    return new
+
+
+def by_halving(x, _):
+    halvings = 0
+    while abs(x) > 1e-4:
+        x, halvings = x / 2, halvings + 1
+    return (1 + x + x**2 / 2 + x**3 / 6) ** 2**halvings
+
+
+def within(tolerance):
+    return lambda a, b: np.linalg.norm(a - b) < tolerance
+
+
+PAGERANK_SLOPE = 2 / 3 / 2.85**2  # the first rank is 2(1 + d) / (3(2 + d))
+
+
+@pytest.mark.parametrize("is_close", [np.allclose, within(1e-3), within(1e-8)])
+def test_the_library_warns_of_a_slope_that_has_not_settled(is_close):
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        slope = adcli.grad(pagerank)(0.85, is_close)
+    assert 1e-9 < abs(slope / PAGERANK_SLOPE - 1) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("f", "is_close", "slope"),
+    [
+        (pagerank, within(1e-13), PAGERANK_SLOPE),
+        (heron, np.isclose, 0.5 / math.sqrt(0.85)),
+        (by_halving, None, math.exp(0.85)),
+        (lambda x, _: sum(p**2 for p in (x * 2, x * 1, x - 0.85) if p > 1e-12), None, 8.5),
+    ],
+)
+def test_it_says_nothing_of_one_that_has(f, is_close, slope):
+    with warnings.catch_warnings(action="error"):
+        assert adcli.grad(f)(0.85, is_close) == pytest.approx(slope, rel=1e-9)
+
+
+def test_a_hessian_is_not_blamed_for_its_neighbours_loops():
+    def anomaly(mean, e):
+        angle = mean
+        while abs(residual := angle - e * np.sin(angle) - mean) > 1e-10:
+            angle = angle - residual / (1 - e * np.cos(angle))
+        return angle
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        found = adcli.hessian(anomaly, (0, 1))(1.0, 0.3)
+    assert found[0][0] == pytest.approx(-0.37445325532540397, rel=1e-12)
+    assert not caught
