@@ -6,6 +6,7 @@ from adcli.parser.lexer import END, Token
 from adcli.parser.names import is_name
 from adcli.parser.state import Parser
 
+ONLY_ASSIGNMENTS = "a function's body can only set names and return"
 _NAME = r"(?P<name>\w++)"
 _PARAMETERS = r" *+\((?P<parameters>[^()]*+)\)"
 _BRACED = r"\s*+\{(?P<body>.*)\}"
@@ -39,7 +40,7 @@ def unwrap_function(p: Parser) -> list[Token]:
         return []  # a helper for the lines after it
     if control := re.compile(_CONTROL).search(text, *found.span("body")):
         help = "write a choice as where(test, a, b); for Python code, use --function"
-        raise p.error("a function's body can only set names and return", control.span(1), help)
+        raise p.error(ONLY_ASSIGNMENTS, control.span(1), help)
 
     def tokens_in(group: str) -> list[Token]:
         start, end = found.span(group) if group in found.re.groupindex else (0, 0)

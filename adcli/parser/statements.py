@@ -6,7 +6,7 @@ from collections.abc import Collection
 from adcli.diagnostics import InputError, Span
 from adcli.functions.primitives import BOTH, EQ
 from adcli.graph.names import NamedArray, array_name, item_name
-from adcli.parser.bodies import unwrap_function
+from adcli.parser.bodies import ONLY_ASSIGNMENTS, unwrap_function
 from adcli.parser.dialects import ARITHMETIC
 from adcli.parser.doubtful_terms import note_doubtful_terms
 from adcli.parser.doubts import note_doubts
@@ -47,7 +47,7 @@ def parse(
     if "d" in text and "d" not in p.scope and (found := re.search(_DERIVATIVE, text)):
         raise p.error("this asks for a derivative", found.span(), FALSE_FRIENDS["diff"])
     delimiters = math_delimiters(p)
-    _declare(p, unwrap_function(p), 0)
+    is_body = bool(_declare(p, unwrap_function(p), 0))
     rewrite_idioms(p, is_full=arrays is not None)
     passes = language_passes(p)
     if arrays is not None:
@@ -66,6 +66,8 @@ def parse(
                 continue
             if previous and word in ("+", "-"):
                 refuse_leading_sign(p, previous)
+            if is_body and statements and statements[-1].is_output:
+                raise p.error(ONLY_ASSIGNMENTS, statements[-1].terms[-1][2], "leave this line out")
             first, statement = p.ahead[-1], _statement(p)
             doubt_prose(p, delimiters, statement, first)
             if previous and statement.is_output:

@@ -17,7 +17,8 @@ _TYPED = "sqrt|exp|log|log10|pow|f?abs|fmax|fmin|a?sin|a?cos|a?tan|atan2|sinh|co
 
 
 @idiom(r"!(?!=)[^\r\n]*", "!", "Fortran")
-def _fortran_comment(p: Parser, found: Match) -> list[str]:
+@idiom(r"(?<= )%(?!pi\b|e\b|\*%) ?[^\W\d]{2}[^\r\n]*", "%", "MATLAB")
+def _trailing_comment(p: Parser, found: Match) -> list[str]:
     return []
 
 
