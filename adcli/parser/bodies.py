@@ -34,10 +34,11 @@ def unwrap_function(p: Parser) -> list[Token]:
     text = p.dialect.sample.rstrip()
     matches = (re.fullmatch(rf"(?s)\s*+{pattern}", text) for pattern in _FUNCTIONS)
     found = next(filter(None, matches), None) if len(p.dialect.sample) == len(p.text) else None
-    if not found or not re.fullmatch(f"(?:{_PARAMETER})++", found["parameters"]):
-        return []
-    if found["name"] and re.search(rf"\b{found['name']} *\(", found["body"]):
-        return []  # a helper for the lines after it
+    if not found or (found["name"] and re.search(rf"\b{found['name']} *\(", found["body"])):
+        return []  # or it is a helper for the lines after it
+    if not re.fullmatch(f"(?:{_PARAMETER})++", found["parameters"]):
+        help = "give each a name, with no type but double or float; a/b keeps its remainder here"
+        raise p.error("these parameters cannot be read", found.span("parameters"), help)
     if control := re.compile(_CONTROL).search(text, *found.span("body")):
         help = "write a choice as where(test, a, b); for Python code, use --function"
         raise p.error(ONLY_ASSIGNMENTS, control.span(1), help)

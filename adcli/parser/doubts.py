@@ -115,7 +115,8 @@ _LOST_IN_COPYING = [
      "this is read as a power of one variable, with no factor 10^…"),
     (r"(?<=\d )x 10\^", "10^", _NOT_TIMES),
     (r"\A(?!.*(?:(?<! )\bx\b|\bx\b(?! (?:[\d(\[A-Z]|\w\w))))"
-     r".*?(?:[\d.]\d|[)\]A-Z]) (?P<place>(x)) ",
+     r".*?(?:[\d.]\d|[)\]A-Z]|\b(?!(?:a|arc)?(?:sin|cos|tan|sec|csc|cot)|log|exp|sqrt|return)"
+     r"(?<!\\)[A-Za-z]{3,}+) (?P<place>(x)) ",
      "x", _NOT_TIMES),
     (r"(?<=[^\W\d])(?<![tT])½", "½", "this is read as a factor; a power needs ^"),
     (r"(?<=\d) ?([xX]10)(?:\^|\*\*|[⁻¹²³⁴-⁹])", "x10 X10",
@@ -126,6 +127,8 @@ _CONVENTIONS_OF_A_FIELD = [
      "this is read as a variable of its own, not worked out as a mean or a rate"),
     (r"(?<![\w\\])(?P<input>[A-Za-z]{1,3}(Δ\w+)|(lambda|omega|alpha|beta|gamma)t\b)",
      "Δ dat gat hat tat mat", _NOT_A_PRODUCT),
+    (r"\\(?:mathrm|text)\{(?P<input>p)\} ?(?:K|O?H)", "{p}",
+     "this is read as a product with p; as one name, it is pK_a or pH"),
     (r"(?P<input>Δ[^\W\d](?:Δ[^\W\d]\b|[a-z](?=[\^²³⁴])))", "Δ", _NOT_A_PRODUCT),
     (r"(?:\\dot[{ ]|\bd)(?P<same>[A-Za-z])\b.{0,9}=.{0,200}?[-+−] ?(?P<input>d(?P=same))\b(?!/)",
      r"\dot /d {d", _NOT_A_PRODUCT),
@@ -230,7 +233,9 @@ def note_doubts(p: Parser) -> None:
         at = p.dialect.sample.index("÷")
         p.note("÷ is read as exact division, though in Julia it drops the remainder", (at, at + 1))
     if p.dialect.is_excel:
-        _note_cells_alike(p)
+        _note_cases_alike(p, r"\b[A-Za-z]{1,3}\d++\b(?!\()", "cell")
+    elif p.dialect.shows("Fortran"):
+        _note_cases_alike(p, r"(?<![\w.])[A-Za-z]\w*+", "name, as in Fortran")
     if not p.dialect.sample.isascii() or p.dialect.is_latex:
         _note_fonts_alike(p)
 
@@ -256,9 +261,11 @@ def _note_fonts_alike(p: Parser) -> None:
             return p.note(message, found.span())
 
 
-def _note_cells_alike(p: Parser) -> None:
+def _note_cases_alike(p: Parser, pattern: str, one: str) -> None:
+    """For a language that takes no account of capitals."""
     spellings: dict[str, str] = {}
-    for cell in re.finditer(r"\b[A-Za-z]{1,3}\d++\b(?!\()", p.dialect.sample):
-        if (first := spellings.setdefault(cell[0].upper(), cell[0])) != cell[0]:
-            message = f"{first} and {cell[0]} are read as two variables, not as one cell"
-            return p.note(message, cell.span())
+    for word in re.finditer(pattern, p.dialect.sample):
+        is_variable = word[0] in p.scope.inputs or p.is_variable(word[0])
+        if is_variable and (first := spellings.setdefault(word[0].upper(), word[0])) != word[0]:
+            message = f"{first} and {word[0]} are read as two variables, not as one {one}"
+            return p.note(message, word.span())

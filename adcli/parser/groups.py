@@ -158,6 +158,8 @@ def refuse_decimal_comma(p: Parser, comma: Token) -> None:
     before = p.text[max(0, start - _LONGEST_LOOK_BACK) : start]
     whole = re.search(r"(?<![\w.^])(?<!\*\*)[0-9]+\Z", before)
     part = re.match(r"[0-9]++(?!\.)", p.text[end : end + _LONGEST_LOOK_BACK])
+    if part and re.search(r"(?:\^|\*\*)-?[0-9]\Z", before):  # `x^2,3*x` is a usual list
+        p.note("this comma is read as separating two values, not as a decimal point", (start, end))
     if whole and part:
         span = start - len(whole[0]), end + len(part[0])
         help = "a decimal number has a point; between outputs, put a space after the comma"

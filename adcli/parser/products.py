@@ -167,7 +167,9 @@ def _long_run(p: Parser, token: Token) -> list[str]:
     word = token[0]
     letters: list[str] = re.findall(_LETTER, word)
     is_word = re.fullmatch(rf"(?:{_WORDS}|[A-Z]+\d*)(?:_.+)?|{_DIFFERENTIAL}|.*Δ.*", word)
-    if p.dialect.is_latex and re.fullmatch("[A-Z][^aeiouy_A-Z]+", word):  # such as `Iqpt`
+    if p.dialect.is_latex and re.fullmatch(
+        "[A-Z][^aeiouy_A-Z]+|[A-Z]+", word
+    ):  # as `Iqpt` or `AXBX`
         is_word = None
     is_mostly_known = 2 * sum(_is_known(p, letter) for letter in letters) >= len(letters)
     is_doubtful = "".join(letters) == word and (is_mostly_known or not is_word)

@@ -217,6 +217,7 @@ def _read(
     notes += _clashes(set_names(syntax, graph.written), graph.written, values.named)
     notes += passed_over(syntax, graph.written) + overwritten(syntax)
     notes += [*left_out(syntax, graph.written), *in_degrees(graph.written, point)]
+    notes += () if text.isascii() else _letters_spelled_out(graph.written)
     has_point = bool(values.named or values.bare)
     if not (given or has_point):
         notes += [*_bold_scalars(graph.written), *_scalars_with_items(graph.written)]
@@ -242,6 +243,18 @@ def _scalars_with_items(graph: Graph) -> Iterator[Note]:
             message = f"{name} is read as one number, apart from {item}"
             hint = f'for an array, give --shape "{name}=3"'
             yield Note("reading", message, graph.span(graph.inputs[name]), help=hint)
+            return
+
+
+def _letters_spelled_out(graph: Graph) -> Iterator[Note]:
+    for name in graph.inputs:
+        if (
+            not name.isascii()
+            and (word := name.translate(SPELLED_OUT)) != name
+            and word in graph.inputs
+        ):
+            message = f"{name} and {word} are read as two variables"
+            yield Note("reading", message, graph.span(graph.inputs[word]))
             return
 
 

@@ -12,7 +12,7 @@ ROSENBROCK = [
     "static double f(const double a, double b)\n{\n double t = b - a*a; // gap\n"
     " return 100*t*t + pow(1 - a, 2);\n}",
     "function f(a, b) {\n const t = b - a*a;\n return 100*t*t + (1 - a)**2;\n}",
-    "function y = f(x)\n% Banana\ny = 100*(x(2) - x(1)^2)^2 + (1 - x(1))^2;\nunused = 3 % spare\nend",
+    "function y = f(x)\n% Banana\ny = 100*(x(2) - x(1)^2)^2 + (1 - x(1))^2;\nz = 3 % spare\nend",
     "function f(x::Vector)\n t = x[2] - x[1]^2\n 100t^2 + (1 - x[1])^2\nend",
     'import math\ndef f(a: float, b: float = 5.0) -> float:\n """It\'s "curved".\n\n a: x\n """\n'
     " return 100*(b - a**2)**2 + (1 - a)**2",
@@ -44,6 +44,7 @@ def test_matlabs_results_are_the_outputs_in_their_order():
         ("function y = f(x)\ny = 0;\nfor k = 1:3\ny = y + x;\nend\nend", "only set names"),
         ("function y = f(x)\ny = x^2;\nreturn\nend", "only set names"),
         ("double f(double x) { double a; a = x*x; return a; }", "only set names"),
+        ("double f(double x, int n) { return n/2*x; }", "parameters cannot be read"),
         ("double f(double x) { return 1/2*x; }", "as in C"),
     ],
 )

@@ -871,3 +871,24 @@ def test_a_signals_unit_and_a_distance_covered_have_notes(text, said):
 
 def test_the_help_for_a_divisor_knows_that_x_may_be_a_times_sign():
     assert "if x is a times sign" in invoke("grad", "W = (E/V x Re) + D").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "said"),
+    [
+        ("D = u*(T/273)^1,75/P", "u=3,T=290,P=101", "not as a decimal point"),
+        ("Xc = X - mean(X);", X, "down each column as in MATLAB"),
+        (r"\mathrm{p}K_a + \log_{10} r", None, "a product with p"),
+        (r"\operatorname{tr}(AXBX^\top)", None, "not as A*X*B*X"),
+        ("sr6 = (s/r)**6\n4.0_dp*(SR6*SR6 - sr6)", None, "as in Fortran"),
+        ("Vout = Vin x R2/(R1 + R2)", None, "not as a times sign"),
+        ("f(x, μ) = (x - mu)^2", None, "μ and mu are read as two"),
+    ],
+)
+def test_a_spelling_that_its_source_reads_otherwise_has_a_note(text, at, said):
+    assert said in notes(text, at)
+
+
+def test_an_axis_may_be_named_in_latex():
+    found = answer("grad", r"\mathrm{softmax}(\frac{A}{2}, axis=1)", "--at", "A=[[0,0],[2,2]]")
+    assert found["value"] == [0.5] * 4

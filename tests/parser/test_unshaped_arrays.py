@@ -60,7 +60,11 @@ def test_what_is_no_such_item_has_none(text):
 
 @pytest.mark.parametrize(
     ("text", "shapes", "names"),
-    [("P = A*P*A' + Q", "A=(2,2)", "P, Q"), ("(X^T X)^{-1} X^T y", "X=(2,2)", "y")],
+    [
+        ("P = A*P*A' + Q", "A=(2,2)", "P, Q"),
+        ("(X^T X)^{-1} X^T y", "X=(2,2)", "y"),
+        ("y'*y*exp(-X*theta)", "y=2", "X, theta"),
+    ],
 )
 def test_a_likely_array_that_the_shapes_leave_out_has_a_note(text, shapes, names):
     (note,) = answer("grad", text, "--shape", shapes)["notes"]

@@ -59,7 +59,7 @@ class FullGrammar:
         elif word in self.binders.helpers and p.peek() in BRACKETS:
             self.binders.call(token)
         elif in_call and is_name(word) and p.peek() == "=" and not p.dialect.is_excel:
-            if p.dialect.is_latex:
+            if p.dialect.is_latex and word != "axis":
                 return operands.operand(p, token)
             p.ahead.pop()
             p.prefix(Level.CHOICE, start, Keyword(word))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from adcli.diagnostics import Note
 from adcli.functions import Primitive
 from adcli.functions.arrays import Shape
-from adcli.functions.primitives import ADD, MUL, SUB
+from adcli.functions.primitives import ADD, MUL, NEG, SUB
 from adcli.graph import Graph
 from adcli.graph.names import is_item
 from adcli.parser.full.functions import ARRAY_FUNCTIONS
@@ -39,9 +39,8 @@ def guessed(syntax: Syntax, given: Given, size: int | None) -> Given:
 def unshaped_notes(syntax: Syntax, given: Given, scalars: Iterable[str]) -> Iterator[Note]:
     """`--shape` may name only some of the arrays. The rest are not guessed, but may be likely."""
     likely = _Guess(syntax, given.scalars).ranks
-    has_matrix = any(shape[1:] for shape in given.shapes.values())
     open_names = (x for x in scalars if x not in given.scalars and not is_item(x))
-    if names := [x for x in open_names if x in likely or (has_matrix and x.isupper())]:
+    if names := [x for x in open_names if x in likely or x.isupper()]:
         message = f"with no shape given for {listed(names)}, this reads a scalar"
         yield Note("reading", message, help="for an array, add it to --shape")
 
@@ -144,8 +143,8 @@ class _Guess:
     def _ends_in_matrix(self, statement: Statement, term: int, capitals: bool = False) -> bool:
         """Whether a product ends in a transposed factor or a matrix, so that an array follows."""
         head, parts, _ = statement.terms[term]
-        while _is_product(head):
-            head, parts, _ = statement.terms[parts[1]]
+        while _is_product(head) or head is NEG:
+            head, parts, _ = statement.terms[parts[-1]]
         if isinstance(head, str):
             return self.ranks.get(head) == 2 or (capitals and head[0].isupper())
         return isinstance(head, Transpose)

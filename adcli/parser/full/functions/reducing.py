@@ -70,7 +70,8 @@ def _reducing_columns(c: Context, is_numpy: bool) -> str | None:
         return "Mathematica"
     if _is_python_sum(c):
         return "Python's own sum"
-    return "MATLAB" if c.dialect.may_be_matlab and not is_numpy else None
+    ends_quietly = c.dialect.sample.rstrip().endswith(";") and not c.dialect.is_code
+    return "MATLAB" if (c.dialect.may_be_matlab or ends_quietly) and not is_numpy else None
 
 
 def _reduction(names: str, operation: Definition, of_several: str | None = None) -> None:
