@@ -103,6 +103,10 @@ class NeedsShapes(InputError):
     """A formula on arrays, which may be readable once a point gives their shapes."""
 
 
+class NeverReturns(InputError):
+    """Python code that was stopped at its time limit."""
+
+
 class EngineError(Exception):
     """An engine gave up. The message says why."""
 

@@ -18,7 +18,7 @@ from adcli.arithmetic.deadline import Deadline
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.autodiff.sweeps import local_partials
-from adcli.diagnostics import InputError
+from adcli.diagnostics import InputError, NeverReturns
 from adcli.engines import Problem, Settings
 from adcli.engines.extrapolation import Curve, Estimate, curvature, slope, steps_between
 from adcli.functions import Primitive
@@ -43,6 +43,8 @@ _CANCELLATION_FALL = 1000
 """A gap that is this much smaller at one of those steps was the code's own rounding error."""
 _CLEARANCE = 4
 """Differences take steps this many times longer than the stretch on which the graph holds."""
+_ENDLESS_SHARE = 1e-6
+"""After a step at which a loop never ends, that side is tried only this much nearer."""
 _LUCKIEST = 1000
 _UNEVEN = -0.73
 _EPSILON = 2.0**-52
@@ -110,6 +112,7 @@ class Restriction:
         self.piece, self.direction, self.deadline = piece, direction, deadline
         self.problem, self.graph = piece.problem, piece.graph
         self.code, self.traced = cache(self._code), cache(self._traced)
+        self._endless: list[float] = []
         self._changed = cache(self._changed_tests)
         self.noise = cache(lambda step: rounding_noise(self.graph, self.nodes(step)))
 
@@ -127,10 +130,13 @@ class Restriction:
         return [nodes[output] for output in self.graph.outputs]
 
     def _code(self, step: float) -> Sequence[float]:
+        found = [math.nan] * len(self.graph.outputs)
         try:
-            found = self.problem.outputs_at(self.point(step))
-        except InputError:  # the code refuses this point
-            found = [math.nan] * len(self.graph.outputs)
+            if all(step / endless < _ENDLESS_SHARE for endless in self._endless):
+                found = self.problem.outputs_at(self.point(step))
+        except InputError as error:  # the code refuses this point
+            if step and isinstance(error, NeverReturns):
+                self._endless.append(step)
         if step or all(map(math.isfinite, found)) or all(map(math.isfinite, self.nodes(0))):
             return found
         # Python's floats raise at an infinity that the trace sees past, or that `where` drops.

@@ -18,7 +18,7 @@ from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions import array_composites as define
 from adcli.functions.array_composites import Definition
 from adcli.functions.arrays import broadcast, reshape
-from adcli.functions.boxes import Box, from_numpy, lacking, primal
+from adcli.functions.boxes import Box, from_numpy, lacking, primal, shape_of
 from adcli.functions.composites import COMPOSITES
 from adcli.functions.primitives import WHERE
 from adcli.functions.special import SPECIAL_COMPOSITES
@@ -63,6 +63,19 @@ def _comparing(function: Definition, on_elements: Definition) -> Entry:
         return plainly(a, b, *args, **kwargs)
 
     return Entry(on_arrays, on_elements)
+
+
+def _testing(function: Definition, operands: int = 1) -> Entry:
+    """For a function that compares its operands, or its one operand with 0."""
+    plainly = _piecewise_constant(function).on_arrays
+
+    def on_arrays(*args: Any, **kwargs: Any) -> Any:
+        a, b = (*map(as_operand, args[:operands]), 0.0, 0.0)[:2]
+        if shape_of(b) in ((), shape_of(a)):
+            log_comparison(a, b)
+        return plainly(*args, **kwargs)
+
+    return Entry(on_arrays)
 
 
 def _searching(function: Definition) -> Entry:
@@ -264,8 +277,9 @@ TABLE: dict[Any, Primitive | Entry] = {
     np.allclose: _comparing(np.allclose, lambda *xs, **kw: np.all(_isclose(*xs, **kw))),
     **{f: Entry(_round_array, _round) for f in (np.round, np.around)},
     **{f: _piecewise_constant(f) for f in (
-        np.shape, np.ndim, np.size, np.zeros_like, np.ones_like, np.empty_like, np.any, np.all,
-        np.nonzero, np.count_nonzero, np.array_equal)},
+        np.shape, np.ndim, np.size, np.zeros_like, np.ones_like, np.empty_like)},
+    **{f: _testing(f) for f in (np.any, np.all, np.nonzero, np.count_nonzero)},
+    np.array_equal: _testing(np.array_equal, 2),
     **{f: _searching(f) for f in (np.argmax, np.argmin, np.argsort, np.searchsorted)},
 
     # Rearrangements

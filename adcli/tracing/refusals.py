@@ -33,7 +33,7 @@ def _expression(frame: FrameType) -> str:
     return f"`{text}`" if text else "this"
 
 
-def _package(frame: FrameType) -> str:
+def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
@@ -43,7 +43,7 @@ def _last_frame(error: Exception) -> FrameType:
 
 
 def made_plain(kind: str, caller: FrameType) -> TypeError:
-    if _package(caller) == "scipy":
+    if package_of(caller) == "scipy":
         return refusal(
             f"SciPy turns a traced value into a plain {kind}, which would lose its derivative. "
             f"{_AS_IT_IS}"
@@ -70,7 +70,7 @@ def warning_of_caught_refusals() -> Iterator[None]:
         yield
     except Exception as failure:
         # A solver in C goes on after a refusal, and then fails in its own words.
-        is_in_c = isinstance(failure, SystemError) or _package(_last_frame(failure)) == "scipy"
+        is_in_c = isinstance(failure, SystemError) or package_of(_last_frame(failure)) == "scipy"
         if raised and failure not in raised and is_in_c:
             raise raised[-1] from None
         raise
@@ -78,7 +78,7 @@ def warning_of_caught_refusals() -> Iterator[None]:
         REFUSALS.reset(token)
     for error in raised:
         caught = error.__traceback__  # it begins at the frame that caught it
-        if caught and _package(caught.tb_frame) not in ("adcli", "numpy"):
+        if caught and package_of(caught.tb_frame) not in ("adcli", "numpy"):
             message = f"The result may be wrong, because this code caught adcli's error: {error}"
             file = caught.tb_frame.f_code.co_filename
             warnings.warn_explicit(message, RuntimeWarning, file, caught.tb_lineno)
@@ -94,7 +94,7 @@ def naming_causes() -> Iterator[None]:
         if str(error) == "'Value' object is not subscriptable":
             raise TypeError(_NOT_INDEXED) from error
         found = re.search(_ON_OBJECTS, str(error))
-        if not found and _package(_last_frame(error)) == "numpy":  # as in np.cov
+        if not found and package_of(_last_frame(error)) == "numpy":  # as in np.cov
             found = re.match("'float' object has no attribute", str(error))
         if found is None:
             raise

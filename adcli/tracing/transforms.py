@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.operands import NUMBER, as_operand
 from adcli.tracing.refusals import naming_causes, warning_of_caught_refusals
+from adcli.tracing.reruns import rerun
 from adcli.tracing.trees import leaves, mapped, matching_leaves, rebuilt
 from adcli.tracing.value import Value, node, snapshot
 from adcli.tracing.witness import Witness, ties, warn_of_tied_spectra
@@ -28,7 +30,7 @@ class _Trace:
     """One call of a function, with each leaf of its argument traced at a new level."""
 
     def __init__(self, function: Traceable, argument: Any, has_aux: bool = False) -> None:
-        self.argument = argument
+        self.argument, started = argument, time.monotonic()
         self.result: Any
         try:
             with raising_as_python():
@@ -48,12 +50,12 @@ class _Trace:
         nodes = in_order([*self.inputs, *self.outputs])
         self.linear = Linearization(nodes, self.inputs)
         if not self.linear.is_nested:  # else the outermost trace does this
-            self._hold_against(function, nodes)
+            self._hold_against(function, nodes, time.monotonic() - started)
             warn_of_tied_spectra(nodes)
 
-    def _hold_against(self, function: Traceable, nodes: Sequence[Node]) -> None:
+    def _hold_against(self, function: Traceable, nodes: Sequence[Node], seconds: float) -> None:
         def on_plain_numbers(inputs: list[Any]) -> list[Any]:
-            result = function(rebuilt(self.argument, inputs))
+            result = rerun(function, rebuilt(self.argument, inputs), seconds)
             return [primal(as_operand(y)) for y in leaves(result[0] if self.aux else result)]
 
         here, log = self._at_this_level, self.comparisons

@@ -8,7 +8,6 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextvars import ContextVar
 from functools import cached_property
 from itertools import chain, product
 from traceback import walk_stack
@@ -28,6 +27,7 @@ from adcli.tracing.neighbours import (
     is_nan,
     least,
 )
+from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.tolerances import SETTLED_DIGITS, stops_too_soon
 
 Test = Sequence[Node]
@@ -36,7 +36,6 @@ Run = Callable[[list[Any]], list[Any]]
 Line = Mapping[Node, Any]
 """How far each input moves in a step of 1."""
 
-_IS_CHECKING = ContextVar("is_checking", default=False)
 _CHANCE = 1e-3
 """Of the runs of code that merely branches, about this share is repeated."""
 _SUSPECTS_REACH = 0.02
@@ -109,17 +108,12 @@ class Witness:
 
     def check(self, tests: Sequence[Test], cuts: Sequence[Cut]) -> None:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
-        # A Hessian's witness runs the gradient nearby, where a loop may make one pass fewer.
-        on_tolerances = () if _IS_CHECKING.get() else self._on_tolerances(tests)
-        token = _IS_CHECKING.set(True)
         try:
             with quietly():
-                on_tests = (self._doubts(tests), on_tolerances) if tests else ()
+                on_tests = (self._doubts(tests), self._on_tolerances(tests)) if tests else ()
                 doubt = next(chain(self._on_value(), *on_tests), None)
         except Exception:  # a result nearby may have another shape
             return
-        finally:
-            _IS_CHECKING.reset(token)
         if doubt:
             _warn(f"The derivative may be wrong: {doubt}. `adcli grad --function` looks closer.")
             return
@@ -159,7 +153,8 @@ class Witness:
                 yield from self._along(line, distance, slopes, is_guarded)
 
     def _on_tolerances(self, tests: Sequence[Test]) -> Iterator[str]:
-        if stops_too_soon(tests, self._oblique, self.outputs):
+        # A Hessian's witness runs the gradient nearby, where a loop may make one pass fewer.
+        if not IS_RERUN.get() and stops_too_soon(tests, self._oblique, self.outputs):
             yield _UNSETTLED
 
     @cached_property
@@ -184,11 +179,13 @@ class Witness:
         # At an exact root it is none, and on a steep curve a long step sees only the bend.
         usual = max(distance ** (1 / 3), _SHORTEST_STEP)
         steps = usual, _LONG_STEP if usual == _SHORTEST_STEP else usual / 10
-        moved, is_refused = {}, False
-        for h in (k * step for step in steps for k in MULTIPLES):
+        moved, is_refused, endless_sides = {}, False, set()
+        for h in (k * step for step in steps for k in MULTIPLES if (k > 0) not in endless_sides):
             try:
                 ys = self.run([x._plain() + h * line.get(x, 0) for x in self.inputs])
                 moved[h] = [new - y.data for new, y in zip(ys, self.outputs, strict=True)]
+            except TimeoutError:
+                endless_sides.add(h > 0)
             except Exception as error:  # the domain may end at the point
                 is_refused |= isinstance(error, TypeError)  # an inner differentiation still traces
         by_output = [

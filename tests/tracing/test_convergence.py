@@ -2,7 +2,9 @@
 
 import math
 import re
+import runpy
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -331,3 +333,23 @@ def test_a_hessian_is_not_blamed_for_its_neighbours_loops():
         found = adcli.hessian(anomaly, (0, 1))(1.0, 0.3)
     assert found[0][0] == pytest.approx(-0.37445325532540397, rel=1e-12)
     assert not caught
+
+
+COLEBROOK = """
+def f(x):
+    old = 0.02
+    while True:
+        new = (-2 * np.log10(x / 3.7 + 2.51 / (1e5 * np.sqrt(old)))) ** -2
+        if abs(new - old) < 1e-8:
+            return new
+        old = new
+"""
+
+
+def test_a_loop_that_never_ends_beside_the_point_costs_no_answer(tmp_path):
+    found = answer("grad", *written(tmp_path, COLEBROOK), "--at", 0)
+    assert found["jacobian"][0][0] == pytest.approx(5.422023214, rel=1e-5)
+    f = runpy.run_path(tmp_path / "model.py")["f"]
+    with pytest.warns(RuntimeWarning, match="stops early"), ThreadPoolExecutor() as pool:
+        slopes = [adcli.grad(f)(0.0), pool.submit(adcli.grad(f), 0.0).result()]
+    assert slopes == pytest.approx([5.422023214] * 2, rel=1e-5)

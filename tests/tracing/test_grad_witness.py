@@ -313,3 +313,16 @@ def test_a_hessian_through_eigenvalues_that_only_rounding_parts_gets_a_warning()
 
     with pytest.warns(RuntimeWarning, match="eigenvalues or singular values are equal"):
         adcli.hessian(entropy)(np.full((3, 3), 0.1) + np.eye(3) * 0.23)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda w: np.tanh(sum(w[i] for i in np.nonzero(w)[0])),
+        lambda w: np.sum(np.exp(w)) if np.all(w) else np.exp(w[0]) + 1,
+        lambda w: 2.0 if np.array_equal(w, [0.1, 0]) else 2 + np.sum(w) - 0.1,
+    ],
+)
+def test_numpys_own_tests_are_comparisons_too(function):
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.grad(function)(np.array([0.1, 0]))

@@ -113,3 +113,13 @@ def test_a_guard_is_judged_though_plain_floats_raise_in_the_branch_not_taken(tmp
     assert "mismatch" in done.stderr
     assert invoke("check", *question, "--claim=-0.127323").exit_code != 1
     assert invoke("check", *question, "--claim=0").exit_code != 0
+
+
+def test_a_guard_excuses_a_mixed_entry_too(tmp_path):
+    text = """
+def f(x, y):
+    w = np.maximum(np.hypot(x - np.array([0, 1, 0.5]), y - np.array([0, 0, 1])), 1e-12) ** -2
+    return w @ np.array([1, 3, 7.25]) / w.sum()
+"""
+    claim = "--claim", "14,0;0,14", "--hessian"
+    assert invoke("check", *written(tmp_path, text), "--at", "0,0", *claim).exit_code != 1

@@ -142,9 +142,9 @@ class Entries:
         """The entries that the notes confine to the branch taken."""
         tested = _on_a_boundary(problem, notes)
         readings = (x for x in notes if x.kind == "reading" and (x.input or x.inputs))
-        guarded = {(x.output, *(x.inputs or [x.input])) for x in readings}
+        guarded = {(x.output, name) for x in readings for name in x.inputs or [x.input]}
         places = enumerate(map(self.place, range(len(self)))) if tested or guarded else ()
-        return {k for k, place in places if tested & {*place[1:]} or place in guarded}
+        return {k for k, (y, *xs) in places if any(x in tested or (y, x) in guarded for x in xs)}
 
     def _residues(self, problem: Problem, settings: Settings, found: list[Number]) -> list[float]:
         """The size of each entry that would be 0 but for a constant such as Python's sin(pi)."""

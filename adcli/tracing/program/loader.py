@@ -11,11 +11,11 @@ from pathlib import Path
 from traceback import FrameSummary, extract_tb, walk_tb
 from types import ModuleType
 
-from adcli.diagnostics import InputError, Note, Span
+from adcli.diagnostics import InputError, NeverReturns, Note, Span
 from adcli.tracing.program import standins
 from adcli.tracing.program.rewriting import Rewritten
 from adcli.tracing.program.source import Source, loaded_source, read_source
-from adcli.tracing.program.time_limit import TooSlow, time_limit
+from adcli.tracing.time_limit import TooSlow, time_limit
 
 _LIBRARIES = {"adcli", "jax", "numpy", "pandas", "scipy", "torch", *sys.stdlib_module_names}
 """Their code is never rewritten."""
@@ -114,11 +114,11 @@ class Program:
     def limited_to(self, seconds: float, extra: Callable[[], float] = lambda: 0) -> Iterator[None]:
         """Stops the user's code, whose loops may never end. `extra` seconds may grow as it runs."""
         try:
-            with time_limit(seconds, extra, self._sources):
+            with time_limit(seconds, lambda x: x.f_code.co_filename in self._sources, extra):
                 yield
         except TooSlow:
             message = f"the function in {self.main.path} does not return in {seconds:.2g} s"
-            raise InputError(
+            raise NeverReturns(
                 message, help="Look for an endless loop, or raise --timeout."
             ) from None
 

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
 from types import FrameType
@@ -20,10 +20,12 @@ class TooSlow(BaseException):
 
 
 @contextmanager
-def time_limit(seconds: float, extra: Callable[[], float], files: Container[str]) -> Iterator[None]:
+def time_limit(
+    seconds: float, is_users: Callable[[FrameType], bool], extra: Callable[[], float] = lambda: 0
+) -> Iterator[None]:
     """Watching every line is slow, so where an alarm can be set, it starts only when time is up."""
     deadline, before = time.monotonic() + seconds, sys.gettrace()
-    callers = (x for x, _ in walk_stack(sys._getframe()) if x.f_code.co_filename in files)
+    callers = (x for x, _ in walk_stack(sys._getframe()) if is_users(x))
     caller = next(callers, None)
 
     def on_line(frame: FrameType, *_: Any) -> Any:
@@ -32,7 +34,7 @@ def time_limit(seconds: float, extra: Callable[[], float], files: Container[str]
         return on_line
 
     def on_call(frame: FrameType, *_: Any) -> Any:
-        if frame.f_code.co_filename not in files:
+        if not is_users(frame):
             return None
         frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
         return on_line
