@@ -15,6 +15,12 @@ class Cut(NamedTuple):
     operand: Any
 
 
+class Failure(NamedTuple):
+    """A result that raised, or was found not finite. The code may put a limit in its place."""
+
+    result: Any
+
+
 _LOG = ContextVar[list[Comparison] | None]("comparisons", default=None)
 
 
@@ -34,6 +40,11 @@ def log_rounding(x: Any, low: Any, high: Any, to_decimals: bool) -> None:
 def log_cut(function: str, operand: Any) -> None:
     if (log := _LOG.get()) is not None:
         log.append(Cut(function, operand))
+
+
+def log_failure(result: Any) -> None:
+    if (log := _LOG.get()) is not None:
+        log.append(Failure(result))
 
 
 @contextmanager

@@ -95,10 +95,10 @@ def _each(function: Callable[[Any], Any], dtype: type) -> Definition:
 
 
 def _classifying(test: np.ufunc) -> Entry:
-    def on_element(x: Any) -> Any:
+    def classified(x: Any) -> Any:
         return x.classified(test) if isinstance(x, Tracer) else test(x)
 
-    return _piecewise_constant(test, _each(on_element, bool))
+    return Entry(classified, _each(classified, bool))
 
 
 def _division(operate: Definition) -> Entry:

@@ -9,15 +9,16 @@ from typing import Any
 
 from adcli.autodiff.jacobian import Mode, cheaper_mode
 from adcli.functions.boxes import is_numpy, primal, shape_of
-from adcli.tracing.comparisons import Comparison, Cut, logging_comparisons
+from adcli.tracing.comparisons import Comparison, Cut, Failure, log_comparison, logging_comparisons
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.operands import NUMBER, as_operand
 from adcli.tracing.refusals import naming_causes, warning_of_caught_refusals
 from adcli.tracing.reruns import rerun
+from adcli.tracing.ties import Test, ties
 from adcli.tracing.trees import leaves, mapped, matching_leaves, rebuilt
 from adcli.tracing.value import Value, node, snapshot
-from adcli.tracing.witness import Witness, ties, warn_of_tied_spectra
+from adcli.tracing.witness import Witness, warn_of_tied_spectra
 
 Traceable = Callable[..., Any]
 Argnums = int | Sequence[int]
@@ -49,17 +50,22 @@ class _Trace:
         self.outputs = [self._at_this_level(as_operand(leaf)) for leaf in leaves(self.result)]
         nodes = in_order([*self.inputs, *self.outputs])
         self.linear = Linearization(nodes, self.inputs)
-        if not self.linear.is_nested:  # else the outermost trace does this
-            self._hold_against(function, nodes, time.monotonic() - started)
+        failed = [self._at_this_level(x.result) for x in self.comparisons if type(x) is Failure]
+        tied = ties(in_order([*self.outputs, *failed]) if failed else nodes)
+        if self.linear.is_nested:  # the outer graph holds only what the derivative uses
+            for a, b in tied:
+                log_comparison(a.data, b.data)
+        else:
+            self._hold_against(function, tied, time.monotonic() - started)
             warn_of_tied_spectra(nodes)
 
-    def _hold_against(self, function: Traceable, nodes: Sequence[Node], seconds: float) -> None:
+    def _hold_against(self, function: Traceable, tied: list[Test], seconds: float) -> None:
         def on_plain_numbers(inputs: list[Any]) -> list[Any]:
             result = rerun(function, rebuilt(self.argument, inputs), seconds)
             return [primal(as_operand(y)) for y in leaves(result[0] if self.aux else result)]
 
         here, log = self._at_this_level, self.comparisons
-        tests = [list(map(here, x)) for x in log if not isinstance(x, Cut)] + ties(nodes)
+        tests = [list(map(here, x)) for x in log if type(x) is tuple] + tied
         cuts = [Cut(x.function, here(x.operand)) for x in log if isinstance(x, Cut)]
         Witness(self.inputs, self.outputs, on_plain_numbers).check(tests, cuts)
 

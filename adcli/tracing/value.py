@@ -12,18 +12,18 @@ perturbation confusion, in which an inner derivative picks up a change meant for
 import math
 import operator
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from adcli.arithmetic.real import REAL
 from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions.boxes import is_numpy, primal, refusal, shape_of
 from adcli.functions.primitives import ADD, DIV, MUL, POW, SUB, WHERE
-from adcli.tracing.comparisons import log_comparison, log_rounding
+from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding
 from adcli.tracing.exceptions import raise_as_python
 from adcli.tracing.linearization import Constant, Linearization, in_order
 from adcli.tracing.memory import Memory, is_view
-from adcli.tracing.neighbours import holds_anywhere
+from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
 from adcli.tracing.refusals import made_plain, written_in_place
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
@@ -95,6 +95,8 @@ class Value(Tracer):
             operands = list(map(as_operand, given))
             if op.arity == 2:
                 log_comparison(*operands)
+                if operands[0] is operands[1]:  # `y != y` tests for NaN
+                    log_failure(self)
             truth = apply(op, *map(primal, operands))
             is_plain = type(truth) is bool and any(map(is_numpy, given))
             return self._numpy().np.bool_(truth) if is_plain else truth
@@ -107,6 +109,15 @@ class Value(Tracer):
     def _rounded(self, result: Any, low: float, high: float) -> Any:
         log_rounding(self, float(low), float(high), 0 < high - low < 1 / 2)
         return result
+
+    def _failed(self, *operands: Any) -> None:
+        log_failure(self)
+
+    def classified(self, test: Callable[[float], Any]) -> Any:
+        plain = primal(self._as_operand())
+        if holds_anywhere(is_nan(plain) | (abs(plain) == math.inf)):
+            log_failure(self)
+        return test(plain)
 
     def _as_operand(self) -> "Value":
         return self

@@ -9,12 +9,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain
 from traceback import walk_stack
 from typing import Any
 
 from adcli.functions.boxes import Box, shape_of
-from adcli.functions.primitives import ABS, DIV, MAX, MIN, POW, PRIMITIVES
+from adcli.functions.primitives import ABS
 from adcli.tracing.comparisons import Cut
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order, quietly
 from adcli.tracing.neighbours import (
@@ -28,10 +28,9 @@ from adcli.tracing.neighbours import (
     least,
 )
 from adcli.tracing.reruns import IS_RERUN
+from adcli.tracing.ties import ZERO, Test, is_guard
 from adcli.tracing.tolerances import SETTLED_DIGITS, stops_too_soon
 
-Test = Sequence[Node]
-"""The two sides of a comparison."""
 Run = Callable[[list[Any]], list[Any]]
 Line = Mapping[Node, Any]
 """How far each input moves in a step of 1."""
@@ -41,17 +40,10 @@ _CHANCE = 1e-3
 _SUSPECTS_REACH = 0.02
 """How near a flip must be, where an input is only compared, or a loop runs up to a bound."""
 _AT_A_TIE = 1e-12
-_WIDEST_GUARD = 1e-4
 _FEWEST_PASSES = 20
 _SHORTEST_STEP, _LONG_STEP = 1e-5, 1e-2
 _FEW_INPUTS = 4
 _TINY = 1e-300
-_ZERO = Constant(0.0)
-_CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
-_BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV])
-"""In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
-_STEPS = frozenset([PRIMITIVES["floor"], PRIMITIVES["ceil"]])
-_MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
 _CONTRADICTED = (
     "differences of the function contradict it. The result seems to move through a comparison or "
@@ -65,26 +57,6 @@ _OTHER_VALUE = (
     "causes, or be random"
 )
 _ISOLATED = "the point is a special case, and the code beside it cannot be traced"
-
-
-def ties(nodes: Sequence[Node]) -> list[Test]:
-    """The operations that are at a break, in a guard, or at a corner when another is too.
-
-    Two corners may cancel, as in `max(x, 0) - abs(x)/2`, though their slopes at a tie do not.
-    """
-    sides = {x: _sides(x) for x in nodes if x.op in _MAY_TIE}
-    tied = [x for x, pair in sides.items() if pair and holds_anywhere(pair[0].data == pair[1].data)]
-    clamps = [pair for x, pair in sides.items() if x.op in (MAX, MIN) and _is_guard(pair)]
-    return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS] + clamps
-
-
-def _sides(x: Node) -> Test:
-    """What is equal at the operation's corner or break."""
-    if x.op in _CORNERS:
-        return (*x.operands, _ZERO)[:2]
-    if x.op is POW:  # the slope of 0^b jumps as b passes 1
-        return () if isinstance(x.operands[1], Constant) else (x.operands[0], _ZERO)
-    return x.operands[-1], x if x.op in _STEPS else _ZERO
 
 
 def warn_of_tied_spectra(nodes: Sequence[Node]) -> None:
@@ -139,10 +111,11 @@ class Witness:
         near = [test for test, gap in pairs if _is_near(test[0].data, gap, reach, small)]
         if not near:
             return
-        is_guarded = any(map(_is_guard, near))
+        if is_guarded := any(map(is_guard, near)):  # a square leaves a guard of 1e-6 at 1e-3
+            reach = _SUSPECTS_REACH
         # `abs(residual) < tolerance` has no slope if the residual is 0, and the residual may not.
         residuals = [x.operands[0] for x in in_order(chain(*near)) if x.op is ABS]
-        near += [(x, _ZERO) for x in residuals]
+        near += [(x, ZERO) for x in residuals]
         is_root = any(not shape_of(x.data) and x.data == 0 for x in residuals)
         ends = [*self.outputs, *chain(*near)]
         linear = Linearization(in_order([*self.inputs, *ends]), self.inputs)
@@ -222,18 +195,6 @@ def _counts_down(tests: Sequence[Test]) -> bool:
 def _is_near(side: Any, gap: Any, reach: float, small: float) -> bool:
     """By the sizes alone. A side that is 0 has none, so only its slope can tell."""
     return least(gap - reach * abs(side)) <= small or not holds_anywhere(side != 0)
-
-
-def _is_guard(test: Test) -> bool:
-    """Whether a number is well within a bound such as 1e-8, or 1 - 1e-8."""
-    for (x, bound), centre in product((test, test[::-1]), (0, 1)):
-        width = abs(bound.data - centre) if isinstance(bound, Constant) else 0
-        is_narrow = (width > 0) & (width <= _WIDEST_GUARD)
-        if holds_anywhere(is_narrow) and holds_anywhere(
-            is_narrow & (2 * abs(x.data - centre) < width)
-        ):
-            return True
-    return False
 
 
 def _gap(test: Test) -> Any:

@@ -1,6 +1,7 @@
 """`adcli.grad` warns where the result moves through a comparison, and nowhere else."""
 
 import math
+import warnings
 
 import numpy as np
 import pytest
@@ -326,3 +327,28 @@ def test_a_hessian_through_eigenvalues_that_only_rounding_parts_gets_a_warning()
 def test_numpys_own_tests_are_comparisons_too(function):
     with pytest.warns(RuntimeWarning, match="may be wrong"):
         adcli.grad(function)(np.array([0.1, 0]))
+
+
+def geometric_sum(q):
+    try:
+        return (1 - q**10) / (1 - q)
+    except ZeroDivisionError:
+        return 10.0
+
+
+@pytest.mark.parametrize(
+    ("derivative", "at"),
+    [
+        (adcli.grad(geometric_sum), 1.0),
+        (adcli.grad(lambda x: 1.0 if np.isnan(y := x / np.expm1(x)) else y), 0.0),
+        (adcli.grad(lambda x: y if (y := x / np.expm1(x)) == y else 1.0), 0.0),
+        (adcli.grad(lambda p: np.nan_to_num(p * np.log(p))), 0.0),
+        (adcli.hessian(lambda x: np.nan_to_num(np.sin(x) / x, nan=1.0)), 0.0),
+    ],
+)
+def test_a_limit_that_replaces_a_failure_has_lost_its_derivative(derivative, at):
+    with np.errstate(all="ignore"), pytest.warns(RuntimeWarning, match="may be wrong"):
+        derivative(at)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        derivative(at + 0.5)

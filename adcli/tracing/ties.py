@@ -1,0 +1,58 @@
+"""The operations that choose between branches without a comparison, where the choice is close."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from adcli.functions.boxes import primal
+from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES
+from adcli.tracing.linearization import Constant, Node
+from adcli.tracing.neighbours import holds_anywhere
+
+Test = Sequence[Node]
+"""The two sides of a comparison."""
+
+ZERO = Constant(0.0)
+_WIDEST_GUARD = 1e-4
+_CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
+_BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN])
+"""In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
+_STEPS = frozenset([PRIMITIVES["floor"], PRIMITIVES["ceil"]])
+_MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
+
+
+def ties(nodes: Sequence[Node]) -> list[Test]:
+    """The operations that are at a break, in a guard, or at a corner when another is too.
+
+    Two corners may cancel, as in `max(x, 0) - abs(x)/2`, though their slopes at a tie do not.
+    """
+    sides = {x: _sides(x) for x in nodes if x.op in _MAY_TIE}
+    tied = [x for x, pair in sides.items() if pair and _is_tied(*pair)]
+    clamps = [pair for x, pair in sides.items() if x.op in (MAX, MIN) and is_guard(pair)]
+    return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS] + clamps
+
+
+def _sides(x: Node) -> Test:
+    """What is equal at the operation's corner or break."""
+    if x.op in _CORNERS:
+        return (*x.operands, ZERO)[:2]
+    if x.op is POW:  # the slope of 0^b jumps as b passes 1
+        base, power = x.operands
+        is_smooth = isinstance(power, Constant) and not holds_anywhere(primal(power.data) < 0)
+        return () if is_smooth else (base, ZERO)
+    return x.operands[-1], x if x.op in _STEPS else ZERO
+
+
+def _is_tied(a: Node, b: Node) -> bool:
+    return holds_anywhere(primal(a.data) == primal(b.data))
+
+
+def is_guard(test: Test) -> bool:
+    """Whether a number is well within a bound such as 1e-8, or 1 - 1e-8."""
+    for (x, bound), centre in product((test, test[::-1]), (0, 1)):
+        width = abs(primal(bound.data) - centre) if isinstance(bound, Constant) else 0
+        is_narrow = (width > 0) & (width <= _WIDEST_GUARD)
+        if holds_anywhere(is_narrow) and holds_anywhere(
+            is_narrow & (2 * abs(primal(x.data) - centre) < width)
+        ):
+            return True
+    return False
