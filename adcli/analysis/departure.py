@@ -74,6 +74,11 @@ class Piece:
         self.outcomes = {node: values[node] for node in tests}
         self.clamped = {node: x for node, x in guards.items() if values[node] == x}
         """The guards such as `np.maximum(p, 1e-12)` that give their bound here."""
+        self.centred = {
+            node
+            for node, bound in self.clamped.items()
+            if any(abs(values[x] - round(bound)) < _NEAREST for x in graph.arguments[node])
+        }
         self.graph = replace(
             graph,
             ops=[None if i in self.outcomes else op for i, op in enumerate(graph.ops)],

@@ -13,6 +13,7 @@ _TOLERANCE = 2e-6
 """Away from 0, a test further off on one side is a kink that the point is meant to miss."""
 _OUTSIDE = 1.1, 1.7
 """Steps past a guard's edge, as multiples of the distance to it."""
+_SLOW_REACH = 0.02
 _BEND = 0.2
 """The slopes beside a guard and across it may differ by this share."""
 _SLACK, _COARSE = 1e-12, 1e-3
@@ -75,6 +76,7 @@ def on_one_sided_guards(
     """
     if len(lines.scales) > FEW_INPUTS or any(x.kind == "branch" for x in said):
         return
+    spoken = {x.span for x in said if x.kind == "reading" and not x.output}  # as of a pole
     noted = {(x.output, y) for x in said if x.kind != "estimated" for y in x.inputs or [x.input]}
     is_near = bool(_near(lines.oblique))
     for (name, scale), *column in zip(lines.scales.items(), *derivatives, strict=True):
@@ -82,29 +84,34 @@ def on_one_sided_guards(
         line = lines.along(name, scale=1.0) if is_dwarfed else lines.along(name)
         reach = GUARD if abs(lines.problem.floats[name]) < GUARD else _TOLERANCE
         near = _near(line, reach) if is_near or is_dwarfed else {}
-        # Tests that change on both sides may be a solver's. A clamp never is.
-        if len(near) == 1 or any(test in lines.piece.clamped for test in near.values()):
-            outputs = lines.graph.output_names
-            entries = {k: float(x) for k, x in enumerate(column) if (outputs[k], name) not in noted}
-            yield from _beyond_a_guard(line, *near.popitem(), entries, order)
+        near = near or _leaving_a_clamp(line)
+        # Tests that change on both sides may be a solver's, so both must agree. A clamp never is.
+        if clamps := [x for x in near.items() if x[1] in lines.piece.clamped]:
+            near = dict(clamps[-1:])
+        elif any(lines.graph.span(test) in spoken for test in near.values()):
+            continue
+        for row, (output, entry) in enumerate(zip(lines.graph.output_names, column, strict=True)):
+            if near and (output, name) not in noted:
+                yield from _beyond_a_guard(line, near, row, float(entry), order)
 
 
 def _beyond_a_guard(
-    line: Restriction, side: int, test: int, entries: Mapping[int, float], order: int
+    line: Restriction, near: Mapping[int, int], row: int, entry: float, order: int
 ) -> Iterator[Note]:
     graph, ((name, scale),) = line.problem.graph, line.direction.items()
-    steps = [h * scale for h in steps_between(REACH) if test in line.changed_tests(side * h)]
-    for row, entry in entries.items():
-        curve, output = line.curve(row, side * scale), graph.output_names[row]
-        noise = line.noise(side * REACH)[row]
-        if other := _other_derivative(curve, steps, noise, order, entry, side**order):
-            message = (
-                f"{entry_name(output, *[name] * order)} holds only until {graph.quote(test)} "
-                f"changes, just {'above' if side > 0 else 'below'} this {name}; beyond that, it "
-                f"is {other}"
-            )
-            note = Note("reading", message, graph.span(test), output, help=ONE_SIDED_HELP)
-            yield replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
+    output, others = graph.output_names[row], set()
+    for side, test in near.items():
+        steps = [h * scale for h in steps_between(REACH) if test in line.changed_tests(side * h)]
+        curve, noise = line.curve(row, side * scale), line.noise(side * REACH)[row]
+        others.add(_other_derivative(curve, steps, noise, order, entry, side**order))
+    if len(others) == 1 and (other := others.pop()):
+        where = "beside" if len(near) > 1 else "above" if side > 0 else "below"
+        message = (
+            f"{entry_name(output, *[name] * order)} holds only until {graph.quote(test)} "
+            f"changes, just {where} this {name}; beyond that, it is {other}"
+        )
+        note = Note("reading", message, graph.span(test), output, help=ONE_SIDED_HELP)
+        yield replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
 
 
 def _other_derivative(
@@ -116,6 +123,13 @@ def _other_derivative(
         about = spell(sign * found.value, min(found.digits, 4)) if found.digits else "0"
         return f"about {about}" if found.excludes(sign * entry, _COARSE * abs(entry)) else None
     return "unbounded" if diverges(curve, steps, noise, order) else None
+
+
+def _leaving_a_clamp(line: Restriction) -> dict[int, int]:
+    """Of those whose operand is at the 0 or 1 that they guard: cos(x) leaves 1 slowly."""
+    centred = line.piece.centred
+    near = _near(line, _SLOW_REACH) if centred else {}
+    return {side: test for side, test in near.items() if test in centred}
 
 
 def _near(line: Restriction, reach: float = GUARD) -> dict[int, int]:

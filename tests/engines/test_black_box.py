@@ -77,6 +77,7 @@ def test_awkward_points(f, x, true):
     [
         lambda x: abs(x - 1),
         lambda x: x + (x > 1),
+        lambda x: -3 * x if x < 1 - 1e-7 else -1 - 2 * x,  # a linear programme, to its tolerance
         lambda x: x + 1e-6 * random.random(),
         lambda x: x + 0.1 * random.Random(x).random(),
         lambda x: round(x + 0.003, 2),

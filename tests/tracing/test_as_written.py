@@ -288,3 +288,9 @@ def test_a_function_given_as_a_formula_is_pointed_to_its_option():
 def test_a_tables_differences_are_not_rounded(tmp_path):
     text = "def f(x): return np.interp(x, [0, 4, 10], [999.84, 999.97, 999.70])"
     assert answer("grad", *written(tmp_path, text), "--at", 2)["jacobian"] == [[0.0325]]
+
+
+def test_a_density_of_0_has_a_value_though_its_logarithm_has_none(tmp_path):
+    text = "from scipy import stats\ndef f(mu): return stats.poisson.pmf(1, mu)"
+    found = answer("grad", *written(tmp_path, text), "--at", 0)
+    assert (found["value"], found["jacobian"]) == ([0], [[pytest.approx(1)]])

@@ -33,6 +33,7 @@ GUARDED = [
     ("def f(x): return (1 - np.exp(-(p := np.maximum(x, 1e-10)))) / p", 0, -0.5),
     (f"def f(x): return 10 * np.log(1 - {CLIPPED})", 0, -10),
     (f"def f(x): return 10 * np.log({CLIPPED})", 1, 10),
+    ("def f(x): return np.expm1(z := np.where(abs(x) < 1e-10, 1e-10, x)) / z", 0, 0.5),
 ]
 HARMLESS = [
     (EFFECTIVENESS, 0),
@@ -63,7 +64,7 @@ def test_the_note_has_the_slope_beyond_the_guard(tmp_path, text, x, slope):
 
 @pytest.mark.parametrize(("text", "x"), [case[:2] for case in GUARDED])
 def test_the_library_warns(tmp_path, text, x):
-    with pytest.warns(RuntimeWarning, match="narrow guard"):
+    with pytest.warns(RuntimeWarning, match="narrow guard|a special case"):
         adcli.grad(function(tmp_path, text))(float(x))
 
 
@@ -123,3 +124,17 @@ def f(x, y):
 """
     claim = "--claim", "14,0;0,14", "--hessian"
     assert invoke("check", *written(tmp_path, text), "--at", "0,0", *claim).exit_code != 1
+
+
+@pytest.mark.parametrize(
+    ("text", "curvature"),
+    [
+        ("def f(x): return np.arccos(np.clip(np.cos(x), -1 + 1e-6, 1 - 1e-6)) ** 2", 2),
+        ("def f(x): return (1 + (r := np.sqrt(3 * np.maximum(x * x, 1e-12)))) * np.exp(-r)", -3),
+    ],
+)
+def test_a_clamp_on_a_square_hides_the_curvature(tmp_path, text, curvature):
+    found = answer("hessian", *written(tmp_path, text), "--at", 0)
+    assert beyond(found) == pytest.approx(curvature, rel=0.01)
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.hessian(runpy.run_path(tmp_path / "model.py")["f"])(0.0)

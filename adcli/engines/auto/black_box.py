@@ -155,6 +155,8 @@ def _settled(f: Curve, scale: float) -> Estimate | None:
         finer = slope(f, steps_between(_REACH * spacing, spacing / 2), noise)
         if best.excludes(finer.value, finer.error):
             return Estimate()
+        if spacing == _SPACINGS[2] * scale and best.error == finer.error == math.inf:
+            break  # a kink. Finer steps may be within a solver's tolerance, where it seems smooth
         if best.error <= finer.error < math.inf:
             return best
         best = min(best, finer, key=lambda estimate: estimate.error)

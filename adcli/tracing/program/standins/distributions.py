@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special, stats
 
+from adcli.functions.arrays import plain_floats
 from adcli.tracing.program.standins import Function
 from adcli.tracing.program.standins.numpy import call, exactly, is_traced, ndtr, ndtri, traced_like
 
@@ -136,12 +137,14 @@ def _univariate(family: Any, method: str, /, x: Any, *args: Any, **kwargs: Any) 
     z = x if loc is None else x - loc
     z = z if scale is None else z / scale
     y = function(z, *parameters)
+    inside = True if entry.in_support is None else entry.in_support(z, *parameters)
     if kind in ("pdf", "pmf"):
+        if not is_log and np.any(np.isneginf(plain_floats(y)) & (plain_floats(inside) != 0)):
+            raise TypeError("adcli traces a density's logarithm, and this density is 0.")
         y = y if scale is None else y - np.log(scale)
         y = y if is_log else np.exp(y)
     elif is_log:
         y = np.log(y)
-    inside = True if entry.in_support is None else entry.in_support(z, *parameters)
     if inside is True or (not is_traced(inside) and np.all(inside)):
         return y
     outside = {"sf": 1, "logsf": 0}.get(method, -math.inf if is_log else 0)
