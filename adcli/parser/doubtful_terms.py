@@ -31,8 +31,9 @@ def _note_e_as_a_factor(p: Parser) -> None:
     """A charge or an eccentricity is a factor, or is squared. Euler's number seldom is."""
     varies: list[bool] = []
     doubtful: list[Span] = []
-    # It may be the fifth of a, b, c, d, e, or go with an orbit's eccentric anomaly.
+    # It may be the fifth of a, b, c, d, e, an orbit's eccentricity, or a regression's error.
     has_kin = ("d" in p.dialect.sample and {*"bcde"} <= p.plain_words) or "E" in p.scope.inputs
+    has_kin |= len(p.scope.inputs) > 2 and p.dialect.sample.rstrip().endswith(("+ e", "+e"))
     for head, operands, (start, _) in p.terms[:_MOST_TERMS]:
         varies.append(isinstance(head, str) or any(map(varies.__getitem__, operands)))
         for position, operand in enumerate(operands):

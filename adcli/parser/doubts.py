@@ -22,6 +22,7 @@ _NOT_A_UNIT = "this is read as a variable, not as a unit"
 _NOT_A_PRODUCT = "this is read as one variable, not as a product"
 _CONVERSION = r"(?:pi\b|π|rad|3\.14|6\.28|0174|57\.[23]|°|circ|d(?:to|2)r)"
 _DIFFERENTIAL = r"(?:\\mathrm[{ ]d\b\}?|(d[A-Za-z]?)\b)"
+_LOG = r"l(?:n|og(?:_?\d\d?|_\{\d+\}|[₀-₉]+)?)"
 _CROSSED = r"([^\W\d]) ?(?:×|\\times) ?([^\W\d])"
 _MARKED = rf"\\(?:{VECTOR_FONTS}|mathcal)\b|[𝐀-𝐳𝑨-𝒛𝒜-𝒵ℒ]"
 """The fonts that set a letter apart from the same one in italics."""
@@ -63,13 +64,14 @@ _GROUPING = [
      "this is read as a power of what comes before, not as the degree of the root"),
     (r"(?:\^|\*\*)(?:-?1\)?/[2-9]\b|1/[(a-z])", "1/ 1)/",
      "this is read as a power and then a division, not as a root"),
-    (r"\A[^*/]*?(?P<place>\^-?(?:[245]/3|[35]/2))\b(?!\.\d)(?!.{0,99}(?:\*|\^2/))", "/2 /3",
+    (r"\A[^*/]*?(?P<place>\^-?(?:[245]/3|[35]/2|3/4))\b(?!\.\d)(?!.{0,99}(?:\*|\^2/))", "/2 /3 /4",
      "this is read as a power and then a division; brackets make a fractional power"),
     (r"\^(?:-[^\W\d]\w{0,9}(?:\^\d)?|t)/", "^- ^t",
      "this is read as a power and then a division; brackets put the divisor in the exponent"),
-    (r"\\l(?:n|og) ?(?:\\left)?\((?:[^()]|\([^()]{0,99}\)){1,199}\)\^", ")^",
+    (rf"\\{_LOG} ?(?:\\left)?\((?:[^()]|\([^()]{{0,99}}\)){{1,199}}\)\^", ")^",
      "this is read as a power of the logarithm, not as the logarithm of a power"),
-    (r"\A[^*]*?(?P<place>\bl(?:n|og) ?\([^()*]{1,99}[-+−][^()*]{1,99}\)[\^²³⁴-⁹])(?!.{0,99}\*)",
+    (rf"\A[^*]*?(?P<place>\b{_LOG} ?\([^()*]{{1,99}}[-+−/][^()*]{{1,99}}\)[\^²³⁴-⁹])"
+     r"(?!.{0,99}\*)",
      "ln log", "this is read as a power of the logarithm, not as the logarithm of a power"),
     (r"\\(?:(?:arc)?(?:sin|cos|tan|sec|csc|cot)h?|ln|log) ?\{(?:[^{}]|\{[^{}]{0,99}\}){1,199}\}\^",
      "}^", "this is read as a power of the function, not of its argument"),
@@ -109,7 +111,7 @@ _LOST_IN_COPYING = [
      "this is read as a difference; a power needs ^"),
     (r"\A(?=[^*]*+\Z)(?=.*? [-+−] ).*?(?P<place>_[a-z][-+−][12])(?![\w.^/])", "_",
      "this subscript is read as ending before the sign; a shifted term needs a name of its own"),
-    (r"(?<=\d) ?× ?10(?:[-−]\d|[1-9]\d?\b)", "×",
+    (r"(?<=\d) ?× ?10(?:[-−]\d|[1-9]\d?\b)|(?<=\d)\.\d++ ?[*·⋅x] ?10[-−]\d", "× 10- 10−",
      "this is not read as a power of 10, which needs ^"),
     (r"[A-Za-z]_\d10\^", "10^",
      "this is read as a power of one variable, with no factor 10^…"),
@@ -145,7 +147,7 @@ _CONVENTIONS_OF_A_FIELD = [
      "this is read as a product, not as a transform"),
     (r"(?:e\^[({]|[eE]xp[(\[])[-\d *]{0,9}([ijI])\b", "i j I",
      "this exponent is read as real, not imaginary"),
-    (r"(?<![A-Za-z_\\])(j) ?\*? ?(?:ω|\\?omega)", "ω omega",
+    (r"(?<![A-Za-z_\\])(j) ?\*? ?(?:ω|\\?omega|w ?\*? ?[LCR]\b)", "ω omega w",
      "this j is read as real, not imaginary"),
     (r"\b(?:[Tt]r(?:ace)?|det)\}?(?:\\left)?[( ]\\?exp\b", "exp",
      "this exp is taken item by item, not as the exponential of a matrix"),
@@ -160,12 +162,17 @@ _CONVENTIONS_OF_A_FIELD = [
      "this pi is read as 3.141…; if it is a variable, give it a value"),
     (r"(?s)\A(?=.*?(?<![\w.])gamma\b(?! ?(?:\\left)?[(\[{])).*?(?<![\w.\\])(?P<place>gamma) ?\(",
      "gamma", "this gamma is read as the function, though elsewhere it is a variable"),
-    (r"(?:\A|[-+−=\d]|\b\w(?:_\w)? )\s*+(?P<place>\(([^\W\d]) ?(?:[·⋅]|\\cdot) ?([^\W\d])\))"
-     r"(?! ?[/^²³])", "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
+    (r"(?:\A|[-+−=\d]|\b\w(?:_\w)? |\b[a-du-w])\s*+"
+     r"(?P<place>\(([^\W\d]) ?(?:[·⋅]|\\cdot) ?([^\W\d])\))(?! ?[/^²³])",
+     "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (r"(?P<place>\b(?P<same>([^\W\d])) ?(?:[·⋅]|\\cdot) ?([^\W\d]))\b.{0,20}\| ?(?P=same) ?\|",
      "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (rf"(?:[|‖]|(?<![\w.])[^\W\d] ?(?:[·⋅×]|\\cdot|\\times) ?\()(?P<place>{_CROSSED})[|‖)]",
      "× times", _NOT_A_CROSS_PRODUCT),
+    (rf"(?<![\w.])[^\W\d] ?(?:[·⋅]|\\cdot) ?(?P<place>{_CROSSED})(?!\w)", "× times",
+     _NOT_A_CROSS_PRODUCT),
+    (r"(?s)\A(?!.*?(?:[<>≤≥≠]|[=!]=|\\(?:[lgn]eq?|[lg]t)\b)).*?(?P<place>[∧∨]|\\wedge|\\vee)",
+     "∧ ∨ wedge vee", "this is read as logic; for numbers, write cross(a, b), min or max"),
     (r"(?<![\w\\])(?P<place>([rvJEω]|\\omega) ?(?:×|\\times) ?([pFBHr]))(?!\w)", "× times",
      _NOT_A_CROSS_PRODUCT),
     (r"(?<![A-Za-z])[JYIK]_\{[^{}]{1,20}[-+][^{}]{1,20}\}(?=(?:\\left)?\()", "J_{ Y_{ I_{ K_{",
@@ -176,9 +183,12 @@ _CONVENTIONS_OF_A_FIELD = [
     (rf"(?s)\A(?=.*?(?:{'|'.join(_SIGNS_OF_BASE_TEN)}))"
      r".*?(?<![A-Za-z.])(?P<place>\\?log|Log(?!\[))(?!\w)(?!\([^()]{0,60},)", "log Log",
      "log is read as ln; the common logarithm is log10"),
+    (r"\A\w*bits ?=(?!.*?\(2\)).*?(?<![A-Za-z])(?P<place>log)(?!\w|\([^()]{0,60},)", "bits",
+     "log is read as ln; bits need log2"),
     (r"\b(?:sin|cos|tan)(?:²|\^\{?2\}?)?(?:\\left)?[ ({]{0,2}"
-     r"(?:(?:2 ?\*? ?)?(?:[369]0|[47]5|1[28]0)(?:[)}]|$)|(?:45|90|180) ?[-+−–]|360/)",
-     "30 45 60 75 90 120 180", _NOT_DEGREES),
+     r"(?:(?:2 ?\*? ?)?(?:[369]0|[47]5|1[28]0)(?:[)}]|$)|(?:45|90|180) ?[-+−–]|360/"
+     r"|(?<= )[1-9]\d(?:$| [-+−] ))",
+     "sin cos tan", _NOT_DEGREES),
     (rf"(?si)\A(?!.*?{_CONVERSION})(?=.*?(?<![a-z])(?:sin|cos|tan)\b)"
      r".*?(?P<place>(?<![\w./])(?:360|0?\.98[56]\d*)\b)",  # degrees in a turn, and in a day
      "360 .98", _NOT_DEGREES),
@@ -189,7 +199,8 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?s)\A\w++ (?P<place>\((?P<same>\w++)\)) ?=(?!.*(?P=same))", "(", _NOT_A_UNIT),
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
-    (r"\A\w++\([tx]\) ?=(?=.*?\d[a-z])(?!.*?\d [a-z]\b.*? ).*[\d)] (?P<place>([mVANJWK]))[\s.]*+\Z",
+    (r"\A\w++\([tx]\) ?=(?=.*?\d[a-z])(?!.*?\d [a-z]\b.*? )"
+     r".*[\d)²³] (?P<place>([mVANJWK]))[\s.]*+\Z",
      "(t) (x)", _NOT_A_UNIT),
     (r"\[(?:[A-Z][a-z]?){1,3}[₂-₉](?:[A-Z][a-z]?[₂-₉]?){1,9}\]", "₂ ₃ ₄ ₅ ₆",
      "this is read as a product, not as one concentration"),

@@ -12,8 +12,10 @@ from adcli.parser.names import listed, stem
 from adcli.parser.syntax import Construct, Head, Syntax
 from adcli.parser.wrapping import is_set_apart
 
-_NUMBERED = re.compile(r"([^\W\d_]++)_?+[0-9]++")
-_RESULTS = ("y", "f", "F", "g", "o", "out", "output", "eq")
+_FAMILY = re.compile(
+    r"(?P<stem>[^\W\d_]++)_?+[0-9]++|(?P<rate>d[A-Z]|d\w+dt|\w+dot)|(?P<step>\w+_(?:next|new))"
+)
+_RESULTS = ("y", "f", "F", "g", "o", "out", "output", "eq", "rate", "step")
 """Other numbered names, such as a1 and a2, are more often a chain of layers."""
 _MOST_SEARCHED, _MOST_UNUSED = 200, 50
 """Longer formulas are written by programs."""
@@ -79,13 +81,28 @@ def passed_over(syntax: Syntax, graph: Graph) -> list[Note]:
     """A note if `y1` is not an output beside `y2`, only because the formula uses it."""
     if len(syntax.statements) < 2 or any(statement.is_output for statement in syntax.statements):
         return []
-    families = Counter(found[1] for found in map(_NUMBERED.fullmatch, graph.output_names) if found)
-    stems = {x for x, count in families.items() if count > 1 or x in _RESULTS}
-    outputs = set(graph.output_names)
-    others = [x for x in set_names(syntax, graph) if x not in outputs] if stems else []
-    names = [x for x in others if (found := _NUMBERED.fullmatch(x)) and found[1] in stems]
+    families = Counter(filter(None, map(_family, graph.output_names)))
+    kept = {x for x, count in families.items() if count > 1 or x in _RESULTS}
+    outputs, last = set(graph.output_names), graph.output_names[0]
+    others = [x for x in set_names(syntax, graph) if x not in outputs] if kept else []
+    names = [x for x in others if _family(x) in kept]
+    if not names and len(updated := _updated(syntax, graph)) > len(outputs):
+        *names, last = updated
     if not names:
         return []
     message = f"what the formula goes on to use is not an output: {listed(names)}"
-    hint = f"to choose the outputs, end with them, as in `; {names[0]}, {graph.output_names[0]}`"
+    hint = f"to choose the outputs, end with them, as in `; {names[0]}, {last}`"
     return [Note("reading", message, help=hint)]
+
+
+def _family(name: str) -> str | None:
+    """What the names of one system's equations have in common."""
+    found = _FAMILY.fullmatch(name)
+    return found and (found["stem"] or found.lastgroup)
+
+
+def _updated(syntax: Syntax, graph: Graph) -> list[str]:
+    """The inputs that a time step sets, as in `v += a*dt; x += v*dt`."""
+    if not any(x in graph.inputs for x in syntax.statements[-1].assigned):
+        return []
+    return [*dict.fromkeys(x for s in syntax.statements for x in s.assigned if x in graph.inputs)]

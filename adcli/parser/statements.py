@@ -21,7 +21,13 @@ from adcli.parser.operands import restyled
 from adcli.parser.spellings import FALSE_FRIENDS, TYPE_WORDS
 from adcli.parser.state import BRACKETS, Operand, Parser, starts_operand
 from adcli.parser.syntax import Statement, Syntax
-from adcli.parser.wrapping import doubt_bare_line, doubt_prose, math_delimiters, refuse_leading_sign
+from adcli.parser.wrapping import (
+    doubt_bare_line,
+    doubt_prose,
+    math_delimiters,
+    refuse_fraction_bar,
+    refuse_leading_sign,
+)
 
 _UPDATES = {f"{sign}=": op for sign, (_, op) in ARITHMETIC.items()}
 _DERIVATIVE = (
@@ -64,6 +70,8 @@ def parse(
             if word in STATEMENT_ENDS:
                 previous = None if p.typed(p.ahead.pop()) == ";" else previous
                 continue
+            if previous and word[0] in "-_":
+                refuse_fraction_bar(p)
             if previous and word in ("+", "-"):
                 refuse_leading_sign(p, previous)
             if is_body and statements and statements[-1].is_output:
@@ -95,7 +103,7 @@ def _statement(p: Parser) -> Statement:
         while _is_keyword(p, TYPE_WORDS) and (p.peek(1) in TYPE_WORDS or p.peek(2) == "="):
             p.ahead.pop()
         if _is_keyword(p, ["int", "long", "size_t"]) and p.peek(2) == "=":
-            help = "leave the type out, and write floor(a/b) where C would drop a remainder"
+            help = "leave the type out, and write floor(…) wherever C would drop a fraction"
             raise p.error("integer types are not supported", p.ahead[-1][1:], help)
         name = p.ahead[-2] if p.peek() == "def" else None
         if name and _is_keyword(p, ["def"]) and _header(p, 2, ":"):

@@ -12,7 +12,14 @@ from adcli.parser.syntax import Statement
 
 _READINGS = "more of the line before", "a new output"
 _LOOK_BACK = 200
+_FRACTION_BAR = re.compile(r"[-−–—_]{2,}+[ \t]*+(?=[\r\n])")
 _BREAK = re.compile(r"[;\r\n]")
+
+
+def refuse_fraction_bar(p: Parser) -> None:
+    if bar := _FRACTION_BAR.match(p.text, p.ahead[-1][1]):
+        help = "write a fraction as (above)/(below), and leave out any other rule"
+        raise p.error("a line of dashes has no meaning here", bar.span(), help)
 
 
 def refuse_leading_sign(p: Parser, previous: Token) -> None:

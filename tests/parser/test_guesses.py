@@ -144,7 +144,7 @@ def test_bare_values_are_counted_before_anything_is_guessed():
 @pytest.mark.parametrize(
     ("typed", "at", "python"),
     [
-        ("a = -x; y += a*t; x = x + y*t", [], "x + (y - x*t)*t"),
+        ("a = -x; y += a*t; x = x + y*t; x", [], "x + (y - x*t)*t"),
         ("a = b + 1; b = 2*a", ["b=1"], "2*(b + 1)"),
         ("def f(x, y):\n u = x\n x = y\n return u*x", [], "x*y"),
         ("a = e^x; e = a - y; e^2", [], "(exp(x) - y)**2"),

@@ -892,3 +892,37 @@ def test_a_spelling_that_its_source_reads_otherwise_has_a_note(text, at, said):
 def test_an_axis_may_be_named_in_latex():
     found = answer("grad", r"\mathrm{softmax}(\frac{A}{2}, axis=1)", "--at", "A=[[0,0],[2,2]]")
     assert found["value"] == [0.5] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "plain", "said"),
+    [
+        (r"10 \log_{10}\left(\frac{p}{q}\right)^2", r"10 \log_{10}(p^2)", "power of the logarithm"),
+        ("10 log₁₀(p/q)²", "10*log10(p/q)^2", "power of the logarithm"),
+        ("τ = r ∧ F", "where(r > 0 ∧ F > 0, r, F)", "read as logic"),
+        ("70 M^3/4", "70*M^3/4", "fractional power"),
+        ("5.67*10-8*T^4", "5.67*10 - 8*T^4", "power of 10"),
+        ("F cos 25", "F cos 2", "radians"),
+        ("bits = -p log p", "bits = -p*log(p)/log(2)", "log2"),
+        ("b(a·c) − c(a·b)", "b·a·c", "dot product"),
+        ("V = a · b × c", "V = a × b × c", "cross product"),
+        ("|R + j w L|", "R + j + w", "imaginary"),
+        ("y = a + b*x + e", "y = x^2 + e", "2.718"),
+        ("dS = -b*S*I; dR = g*I; dI = -dS - dR", "dx = a - b; ds = hypot(dx, 1)", "output: dS, dR"),
+        ("v += a*dt; x += v*dt", "x += v*dt; v += a*dt", "not an output: v"),
+        (
+            "p_new = p + sin(q); q_new = q + p_new",
+            "p_new = p + q; E = p_new^2",
+            "output: p_new",
+        ),
+    ],
+)
+def test_a_note_parts_a_fields_notation_from_its_plain_neighbour(text, plain, said):
+    assert said in notes(text)
+    assert not notes(plain)
+
+
+@pytest.mark.parametrize("bar", ["-------", "———", "_____"])
+def test_a_drawn_fraction_is_not_two_outputs(bar):
+    with pytest.raises(InputError, match="line of dashes"):
+        read(f"x^2 + 1\n{bar}\nx - 3")
