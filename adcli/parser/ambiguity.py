@@ -1,6 +1,6 @@
 """Refuses what can be read in two ways, writing out each reading so that it can be pasted back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from adcli.diagnostics import InputError, Span
 from adcli.functions import Primitive
@@ -17,8 +17,13 @@ def ambiguous(text: str, span: Span, *readings: str, help: str | None = None) ->
     return InputError(message, text, span, help or "write the one that you mean")
 
 
-def filled(readings: Sequence[str], builder: Builder, text: str, nodes: list[int]) -> list[str]:
-    """`{0}` and `{last}` are operands as factors; `{plain[0]}` and `{all}` have no brackets."""
+def filled(
+    readings: Sequence[str], builder: Builder, text: str, nodes: list[int], rows: Container[int]
+) -> list[str]:
+    """`{0}` and `{last}` are operands as factors; `{plain[0]}` and `{all}` have no brackets.
+
+    `rows` are the positions of transposed vectors, whose nodes show no transpose.
+    """
 
     def factor(node: int, depth: int = 0) -> str:
         op, written = builder.ops[node], plain(node, depth)
@@ -46,6 +51,7 @@ def filled(readings: Sequence[str], builder: Builder, text: str, nodes: list[int
         parts = [factor(argument, depth + 1) for argument in arguments]
         return sign.join(parts) if parts[1:] else sign.lstrip() + parts[0]
 
-    factors, plains = list(map(factor, nodes)), list(map(plain, nodes))
+    factors = [factor(x) + "^T" * (k in rows) for k, x in enumerate(nodes)]
+    plains = [factors[k] if k in rows else plain(x) for k, x in enumerate(nodes)]
     fields = {"last": factors[-1], "plain": plains, "all": ", ".join(plains)}
     return [reading.format(*factors, **fields) for reading in readings]

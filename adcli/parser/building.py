@@ -1,7 +1,7 @@
 """Syntax tree to graph. The tree is only read, so it can be built again with other bindings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Container
 from decimal import Decimal
 from functools import partial
 
@@ -196,8 +196,10 @@ class FormulaBuilder(Builder):
             raise self._refusal(Ambiguity((inverse, f"1/{name}({{all}})")), arguments, span)
         return self.primitive(span, POW, node, power)
 
-    def _refusal(self, ambiguity: Ambiguity, nodes: list[int], span: Span) -> InputError:
-        readings = filled(ambiguity.readings, self, self.syntax.text, nodes)
+    def _refusal(
+        self, ambiguity: Ambiguity, nodes: list[int], span: Span, rows: Container[int] = ()
+    ) -> InputError:
+        readings = filled(ambiguity.readings, self, self.syntax.text, nodes, rows)
         return ambiguous(self.syntax.text, span, *readings, help=ambiguity.help)
 
 

@@ -66,6 +66,8 @@ _GROUPING = [
      "this is read as a power and then a division, not as a root"),
     (r"\A[^*/]*?(?P<place>\^-?(?:[245]/3|[35]/2|3/4))\b(?!\.\d)(?!.{0,99}(?:\*|\^2/))", "/2 /3 /4",
      "this is read as a power and then a division; brackets make a fractional power"),
+    (r"\d/(?P<same>[2-9])\)? ?\*? ?[a-z](?P<place>\^-?\d/(?P=same))\b", "/",
+     "this is read as a power and then a division; brackets make a fractional power"),
     (r"\^(?:-[^\W\d]\w{0,9}(?:\^\d)?|t)/", "^- ^t",
      "this is read as a power and then a division; brackets put the divisor in the exponent"),
     (rf"\\{_LOG} ?(?:\\left)?\((?:[^()]|\([^()]{{0,99}}\)){{1,199}}\)\^", ")^",
@@ -149,6 +151,8 @@ _CONVENTIONS_OF_A_FIELD = [
      "this exponent is read as real, not imaginary"),
     (r"(?<![A-Za-z_\\])(j) ?\*? ?(?:ω|\\?omega|w ?\*? ?[LCR]\b)", "ω omega w",
      "this j is read as real, not imaginary"),
+    (r"abs\(.{0,99}?[-+] ?([ij])\*(?:w|omega)\b", "*w *omega",
+     "this is read as real, not imaginary"),
     (r"\b(?:[Tt]r(?:ace)?|det)\}?(?:\\left)?[( ]\\?exp\b", "exp",
      "this exp is taken item by item, not as the exponential of a matrix"),
     (r"\| ?(?:\\?Sigma|Σ|\\(?:mathbf|boldsymbol)\{\\?[A-Z]\w*\})(?:_\w)? ?(?:\\right)?\|", "|",
@@ -187,7 +191,7 @@ _CONVENTIONS_OF_A_FIELD = [
      "log is read as ln; bits need log2"),
     (r"\b(?:sin|cos|tan)(?:²|\^\{?2\}?)?(?:\\left)?[ ({]{0,2}"
      r"(?:(?:2 ?\*? ?)?(?:[369]0|[47]5|1[28]0)(?:[)}]|$)|(?:45|90|180) ?[-+−–]|360/"
-     r"|(?<= )[1-9]\d(?:$| [-+−] ))",
+     r"|(?<= )[1-9]\d(?:$| [-+−] )|15 ?\*? ?\(\w+ ?[-−] ?12\)\))",
      "sin cos tan", _NOT_DEGREES),
     (rf"(?si)\A(?!.*?{_CONVERSION})(?=.*?(?<![a-z])(?:sin|cos|tan)\b)"
      r".*?(?P<place>(?<![\w./])(?:360|0?\.98[56]\d*)\b)",  # degrees in a turn, and in a day

@@ -6,6 +6,7 @@ In the scalar grammar a list only holds outputs, and one inside another adds its
 import re
 
 from adcli.diagnostics import InputError, Span
+from adcli.functions.primitives import DIV, POW
 from adcli.graph.names import NamedArray
 from adcli.parser import limits
 from adcli.parser.ambiguity import ambiguous
@@ -19,6 +20,8 @@ STATEMENT_ENDS = frozenset(["\n", ";", END])
 SEPARATORS = STATEMENT_ENDS | {","}
 _ITEM_ENDS = SEPARATORS | CLOSERS
 _COMMENT_SIGN = re.compile(r"\n?[ \t]*+(%|//)")
+_SPACED_SIGN = re.compile(" [-+−–] ")
+_SIGNS_OF_ROWS = r"\[-?[\d.]++ ++-?[\d.]|\]\.?'|;[^][]*+\]|;\s*+\Z"
 _LONGEST_LOOK_BACK = 40
 
 
@@ -75,9 +78,20 @@ def close(p: Parser, left: Operand, token: Token) -> Operand | None:
     if len(p.items) > group.first_item:
         _refuse_list_as_operand(p, (group.opener[1], end), group.first_item)
         return last
-    if group.gap and p.pending[-1][0] == Level.BRACKET and p.peek() in _ITEM_ENDS:
-        _refuse_gap(p, group)
+    if group.gap:
+        _doubt_row(p, group, end)
     return last[0], group.opener[1], end
+
+
+def _doubt_row(p: Parser, group: Group, end: int) -> None:
+    """`[x y]` may be a row, or a product in the brackets that a textbook groups with."""
+    is_alone = p.pending[-1][0] == Level.BRACKET and p.peek() in _ITEM_ENDS
+    is_sum = _SPACED_SIGN.search(p.text, group.opener[1], end)
+    is_typed = p.dialect.writes_operators or p.dialect.search(_SIGNS_OF_ROWS, "[")
+    if is_alone or p.dialect.is_code or (is_typed and not is_sum):
+        _refuse_gap(p, group)
+    elif not (is_sum or p.pending[-1][1] in (DIV, POW) or p.peek() == "^"):
+        p.note("this bracket is read as one value; a row needs commas", (group.opener[1], end))
 
 
 def known_array(p: Parser, token: Token) -> NamedArray | None:

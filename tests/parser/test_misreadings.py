@@ -902,6 +902,10 @@ def test_an_axis_may_be_named_in_latex():
         ("τ = r ∧ F", "where(r > 0 ∧ F > 0, r, F)", "read as logic"),
         ("70 M^3/4", "70*M^3/4", "fractional power"),
         ("5.67*10-8*T^4", "5.67*10 - 8*T^4", "power of 10"),
+        ("(5/2)x^3/2", "5*x^3/2", "fractional power"),
+        ("3[x y]", "3/[x y] + 2[x y + 1] + [x y]^2", "a row needs commas"),
+        ("cos(15*(t - 12))", "cos(15*t)", "radians"),
+        ("abs(1 + i*w*R)", "1 + i*w*R", "imaginary"),
         ("F cos 25", "F cos 2", "radians"),
         ("bits = -p log p", "bits = -p*log(p)/log(2)", "log2"),
         ("b(a·c) − c(a·b)", "b·a·c", "dot product"),
@@ -926,3 +930,22 @@ def test_a_note_parts_a_fields_notation_from_its_plain_neighbour(text, plain, sa
 def test_a_drawn_fraction_is_not_two_outputs(bar):
     with pytest.raises(InputError, match="line of dashes"):
         read(f"x^2 + 1\n{bar}\nx - 3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["norm([x y] - [1 2])", "sum([a b].^2)", "r*[cos(t) sin(t)]", "[a b] + [1; 2]", "[a b]'*c"],
+)
+def test_matlabs_row_is_no_product_in_a_calculation(text):
+    with pytest.raises(InputError, match="could separate two items"):
+        read(text)
+
+
+def test_the_readings_of_a_divisor_keep_its_transpose():
+    with pytest.raises(InputError, match=r"/\(x\^T\*x\)"):
+        read("x^T A x / x^T x", ["x=[1,2], A=[[2,1],[1,3]]"])
+
+
+def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
+    assert "each entry" in notes("function f(X)\n exp(X)\nend", X)
+    assert not notes("function f(X)\n exp.(X)\nend", X)

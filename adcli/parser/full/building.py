@@ -138,7 +138,8 @@ class ShapedBuilder(NamingBuilder):
             case Call():
                 return self._function(head, operands)
             case Ambiguity():
-                raise self._refusal(head, [c.array(x).index for x in operands], c.span)
+                rows = {k for k, x in enumerate(operands) if isinstance(x, Row)}
+                raise self._refusal(head, [c.array(x).index for x in operands], c.span, rows)
         raise head  # the error that ended parsing
 
     def primitive(self, span: Span, op: Primitive, *arguments: Value) -> Value:
