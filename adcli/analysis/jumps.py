@@ -1,7 +1,7 @@
 """Notes on traced code whose derivatives are right, but hold only up to a jump that is near."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,6 +19,11 @@ Suspects = Mapping[str, Sequence[int]]
 _AT_ONCE = 1e-12
 """A relative step within a tight solver's tolerance."""
 _NUDGE = 1e-8
+_LEVEL = 0.8
+"""Past a kink, the gap from the graph grows at least as the first power of the step."""
+_LEAST_SHARE = 0.1
+_STEADY = 1.5
+"""Twice the step makes the gap this much wider over many jumps, and not over one."""
 _ROUNDING_REACH = 20 * REACH
 
 
@@ -91,22 +96,48 @@ def _guard_of_a_jump(line: Restriction, rows: Sequence[int]) -> int | None:
     return None
 
 
-def on_stairs(lines: Lines, suspects: Suspects, but: Container[str | None]) -> Iterator[Note]:
-    """Steps too coarse for differences to see a trend, as in a search over a grid."""
-    graph = lines.graph
-    for line, name in ((lines.along(name), name) for name in suspects if name not in but):
-        for row, output in ((row, graph.output_names[row]) for row in suspects[name]):
-            below, here, above = (line.code(k * LONGEST_STEP)[row] for k in (-1, 0, 1))
-            is_trend = below < here < above or below > here > above
-            if not is_trend or line.code(LONGEST_STEP * (1 + _NUDGE))[row] != above:
+def on_stairs(
+    lines: Lines, tested: Collection[str], suspects: Suspects, but: Container[str | None]
+) -> Iterator[Note]:
+    """Steps too coarse for differences to see a trend, as in a grid search or a count of paths."""
+    graph, outputs = lines.graph, lines.graph.output_names
+    parted = [k for k in range(len(outputs)) if tested and lines.oblique.gap(k, LONGEST_STEP / 2)]
+    for line, name in ((lines.along(name), name) for name in tested if name not in but):
+        flat = suspects.get(name, ())
+        for row in sorted({*flat, *parted}):
+            if not (_is_all_stairs if row in flat else _has_stairs)(line, row):
                 continue
             node = next(line.changed_tests(LONGEST_STEP), None)
             if node is not None and node not in graph.roundings:
-                message = (
-                    f"{output} moves with {name} only in steps, through {graph.quote(node)}, "
-                    "so its slope is 0 between them"
-                )
-                yield Note("reading", message, graph.span(node), output, name)
+                how, cost = "partly", "which its slope leaves out"
+                if row in flat:
+                    how, cost = "only", "so its slope is 0 between them"
+                through = f"through {graph.quote(node)}, {cost}"
+                message = f"{outputs[row]} moves with {name} {how} in steps, {through}"
+                yield Note("reading", message, graph.span(node), outputs[row], name)
+
+
+def _is_all_stairs(line: Restriction, row: int) -> bool:
+    below, here, above = (line.code(k * LONGEST_STEP)[row] for k in (-1, 0, 1))
+    is_trend = below < here < above or below > here > above
+    return is_trend and line.code(LONGEST_STEP * (1 + _NUDGE))[row] == above
+
+
+def _has_stairs(line: Restriction, row: int) -> bool:
+    """Whether what the graph lacks grows steadily, though it is nearly level close up."""
+
+    def lost(step: float) -> float:
+        return line.code(step)[row] - line.traced(step)[row]
+
+    half = LONGEST_STEP / 2
+    if not (line.gap(row, half) and line.gap(row, -half) and lost(half) * lost(-half) < 0):
+        return False
+    # The jumps may be a small error of the method, or may only wrap a number into a range.
+    rise = line.code(half)[row] - line.code(-half)[row]
+    if not _LEAST_SHARE < abs(rise / (lost(half) - lost(-half))) < _LEAST_SHARE**-2:
+        return False
+    growth = max(abs(lost(h * (1 + _NUDGE)) / lost(h) - 1) / _NUDGE for h in (half, -half))
+    return growth < _LEVEL and lost(LONGEST_STEP) / lost(half) > _STEADY
 
 
 def unless_off_branch(lines: Lines, note: Note) -> Note:

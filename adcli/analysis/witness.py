@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import chain, combinations_with_replacement, islice
 
 from adcli.analysis.departure import FEW_INPUTS, Departure, Lines, Restriction
@@ -43,11 +44,15 @@ BRANCH_HELP = (
 
 
 class Witness(Lines):
+    @cached_property
+    def _tested(self) -> dict[str, int]:
+        """The inputs that reach a test, with their columns."""
+        tested, inputs = set(self.graph.ancestors(self.piece.outcomes)), self.graph.inputs
+        return {x: i for i, x in enumerate(self.problem.wrt) if inputs.get(x) in tested}
+
     def _only_tested(self, jacobian: Sequence[Sequence[Number]]) -> Suspects:
-        graph, wrt = self.graph, self.problem.wrt
-        tested = set(graph.ancestors(self.piece.outcomes))
-        columns = ((i, x) for i, x in enumerate(wrt) if graph.inputs.get(x) in tested)
-        flat = {x: [k for k, row in enumerate(jacobian) if not row[i]] for i, x in columns}
+        columns = self._tested.items()
+        flat = {x: [k for k, row in enumerate(jacobian) if not row[i]] for x, i in columns}
         flattest = sorted(flat, key=lambda x: -len(flat[x]))[:_MOST_SUSPECTS]
         return {x: flat[x] for x in sorted(flattest) if flat[x]}
 
@@ -104,10 +109,11 @@ class Witness(Lines):
         """At most one note, on a jump near the point that no other note speaks of."""
         spoken = {x.output for x in said if x.kind in ("mismatch", "kink", "estimated")}
         rest = {k for k, y in enumerate(self.graph.output_names) if spoken.isdisjoint((y, None))}
+        tested = dict.fromkeys([*suspects, *islice(self._tested, _MOST_SUSPECTS)])
         found = chain(
             on_near_branches(self, {x: sorted(rest & {*rows}) for x, rows in suspects.items()}),
             on_rounded_thresholds(self, sorted(rest)),
-            on_stairs(self, suspects, but={x.input for x in said}),
+            on_stairs(self, tested, suspects, but={x.input for x in said}),
         )
         return islice(found, 1)
 

@@ -78,6 +78,19 @@ def _testing(function: Definition, operands: int = 1) -> Entry:
     return Entry(on_arrays)
 
 
+def _extreme(find: Definition) -> Entry:
+    """At a tie `max` and `min` both take the first candidate, and their corners may cancel."""
+    reduce = define.extreme(find)
+
+    def on_arrays(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+        best = reduce(a, axis, keepdims=True)
+        if np.count_nonzero(primal(a) == primal(best)) > best.size:
+            log_comparison(a, best)
+        return best if keepdims else reshape(best, np.squeeze(primal(best), axis).shape)
+
+    return Entry(on_arrays)
+
+
 def _searching(function: Definition) -> Entry:
     """For a function that finds a position, as in a search over a grid."""
     plainly = _piecewise_constant(function).on_arrays
@@ -302,8 +315,8 @@ TABLE: dict[Any, Primitive | Entry] = {
         np.split, np.array_split, np.hsplit, np.vsplit, np.dsplit)},
 
     # Along axes
-    **dict.fromkeys((np.max, np.amax), Entry(define.extreme(np.argmax))),
-    **dict.fromkeys((np.min, np.amin), Entry(define.extreme(np.argmin))),
+    **dict.fromkeys((np.max, np.amax), _extreme(np.argmax)),
+    **dict.fromkeys((np.min, np.amin), _extreme(np.argmin)),
     np.sum:         Entry(define.total),
     np.prod:        Entry(define.prod),
     np.cumsum:      Entry(define.cumsum),

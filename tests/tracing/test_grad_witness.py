@@ -88,6 +88,7 @@ def sparsemax(z):
 CUT = {
     "outside the slopes of both sides": (lambda x: x if x > 0 else x / 2 if x else 0.0, 0.0),
     "two ties that are settled apart": (lambda z: sparsemax(z)[1], np.array([2.0, 1.0, 0.0])),
+    "max and min of equal items": (lambda x: x.max() * x.min(), np.full(2, 2.0)),
     "a jump on the other side": (lambda x: -1.0 if x < 0 else 2 * x if x else 0.0, 0.0),
     "a special case on a pole": (lambda g: np.log(2) if g == 1 else 2 ** (1 - g) / (1 - g), 1.0),
     "a logarithmic pole": (lambda x: -20 * np.log10(abs(x - 0.5)) if x - 0.5 else 100, 0.5),
