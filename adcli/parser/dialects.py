@@ -70,6 +70,7 @@ _MARKS = {
 
 _NUMPY_SIGNS = r"[\w)\]] *+@|\.T\b|\b(?:j?np|numpy|torch)\."
 _MATLAB_SIGNS = r"(?:(?<!\d)|(?<=[A-Za-z_]\d))\.[*/]|\.\^|[\w)\]] ?\\ ?[A-Za-z](?!\w)"
+_SIGNS_OF_ROWS = r"\[-?[\d.]++ ++-?[\d.]|\]\.?'|;[^][]*+\]|;\s*+\Z"
 _RAISED = r" *+(?:\^|\*\*) *+(?!\{\d\})\D"
 
 _SAMPLE_LENGTH = 100_000
@@ -157,6 +158,11 @@ class Dialect:
     def writes_operators(self) -> bool:
         """As one who types does, where one who writes by hand sets factors side by side."""
         return any(sign in self.sample for sign in ("*", "./", ".^"))
+
+    @cached_property
+    def may_have_rows(self) -> bool:
+        """Whether `[x y]` is more likely MATLAB's row than a product."""
+        return self.writes_operators or bool(self.search(_SIGNS_OF_ROWS, "["))
 
     @cached_property
     def has_centred_dot(self) -> bool:

@@ -16,6 +16,9 @@ _NOT_DEGREES = "this angle is read in radians, not in degrees"
 _NOT_OF_VECTORS = "this is read as a product of numbers; for a %s, give the vectors or a --shape"
 _NOT_A_DOT_PRODUCT = _NOT_OF_VECTORS % "dot product"
 _NOT_A_CROSS_PRODUCT = _NOT_OF_VECTORS % "cross product"
+_NOT_A_FRACTIONAL_POWER = (
+    "this is read as a power and then a division; brackets make a fractional power"
+)
 _NOT_A_TRANSPOSE = "this is read as a power; the transpose is ^T"
 _NOT_A_DERIVATIVE = "this is read as a quotient, not as a derivative"
 _NOT_A_UNIT = "this is read as a variable, not as a unit"
@@ -65,9 +68,9 @@ _GROUPING = [
     (r"(?:\^|\*\*)(?:-?1\)?/[2-9]\b|1/[(a-z])", "1/ 1)/",
      "this is read as a power and then a division, not as a root"),
     (r"\A[^*/]*?(?P<place>\^-?(?:[245]/3|[35]/2|3/4))\b(?!\.\d)(?!.{0,99}(?:\*|\^2/))", "/2 /3 /4",
-     "this is read as a power and then a division; brackets make a fractional power"),
+     _NOT_A_FRACTIONAL_POWER),
     (r"\d/(?P<same>[2-9])\)? ?\*? ?[a-z](?P<place>\^-?\d/(?P=same))\b", "/",
-     "this is read as a power and then a division; brackets make a fractional power"),
+     _NOT_A_FRACTIONAL_POWER),
     (r"\^(?:-[^\W\d]\w{0,9}(?:\^\d)?|t)/", "^- ^t",
      "this is read as a power and then a division; brackets put the divisor in the exponent"),
     (rf"\\{_LOG} ?(?:\\left)?\((?:[^()]|\([^()]{{0,99}}\)){{1,199}}\)\^", ")^",

@@ -21,7 +21,6 @@ SEPARATORS = STATEMENT_ENDS | {","}
 _ITEM_ENDS = SEPARATORS | CLOSERS
 _COMMENT_SIGN = re.compile(r"\n?[ \t]*+(%|//)")
 _SPACED_SIGN = re.compile(" [-+−–] ")
-_SIGNS_OF_ROWS = r"\[-?[\d.]++ ++-?[\d.]|\]\.?'|;[^][]*+\]|;\s*+\Z"
 _LONGEST_LOOK_BACK = 40
 
 
@@ -87,8 +86,7 @@ def _doubt_row(p: Parser, group: Group, end: int) -> None:
     """`[x y]` may be a row, or a product in the brackets that a textbook groups with."""
     is_alone = p.pending[-1][0] == Level.BRACKET and p.peek() in _ITEM_ENDS
     is_sum = _SPACED_SIGN.search(p.text, group.opener[1], end)
-    is_typed = p.dialect.writes_operators or p.dialect.search(_SIGNS_OF_ROWS, "[")
-    if is_alone or p.dialect.is_code or (is_typed and not is_sum):
+    if is_alone or p.dialect.is_code or (not is_sum and p.dialect.may_have_rows):
         _refuse_gap(p, group)
     elif not (is_sum or p.pending[-1][1] in (DIV, POW) or p.peek() == "^"):
         p.note("this bracket is read as one value; a row needs commas", (group.opener[1], end))

@@ -37,8 +37,8 @@ def elementwise(c: Context, op: Primitive, values: list[Value]) -> Value:
         if has_row or (shapes and length == shapes[0][0] and _is_column(c, shapes[0])):
             nodes[k] = arrays.take(nodes[k], (slice(None), None))
     result = c.apply(op, *nodes).index
-    is_whole = c.dialect.is_latex or (c.dialect.shows("Julia") and ".(" not in c.typed)
-    if op in (EXP, LN, SQRT) and shapes and len(set(shapes[0])) == 1 and is_whole:
+    is_of_square = op in (EXP, LN, SQRT) and shapes and len(set(shapes[0])) == 1
+    if is_of_square and (c.dialect.is_latex or (c.dialect.shows("Julia") and ".(" not in c.typed)):
         c.note(f"{c.typed} is taken of each entry, not of the matrix as a whole")
     if op is ADD and c.shape(result) and c.dialect.shows("Python"):
         ops = (c.builder.ops[x.index] for x in nodes)
