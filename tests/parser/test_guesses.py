@@ -156,6 +156,12 @@ def test_rebinding_runs_from_the_top(typed, at, python):
     assert not notes
 
 
+def test_a_time_steps_last_update_is_its_output():
+    graph, _, (note,) = read("a = -x; y += a*t; x = x + y*t")
+    assert values(graph, **AT) == pytest.approx(in_python("x + (y - x*t)*t", **AT))
+    assert note.message.endswith("not an output: y")
+
+
 def test_a_definition_that_the_point_overrules_has_a_note():
     assert "later definition" in read("f = x^2; x = sin(t)", ["x=1, t=2"]).notes[0].message
 

@@ -33,7 +33,6 @@ GUARDED = [
     ("def f(x): return (1 - np.exp(-(p := np.maximum(x, 1e-10)))) / p", 0, -0.5),
     (f"def f(x): return 10 * np.log(1 - {CLIPPED})", 0, -10),
     (f"def f(x): return 10 * np.log({CLIPPED})", 1, 10),
-    ("def f(x): return np.expm1(z := np.where(abs(x) < 1e-10, 1e-10, x)) / z", 0, 0.5),
 ]
 HARMLESS = [
     (EFFECTIVENESS, 0),
@@ -64,7 +63,7 @@ def test_the_note_has_the_slope_beyond_the_guard(tmp_path, text, x, slope):
 
 @pytest.mark.parametrize(("text", "x"), [case[:2] for case in GUARDED])
 def test_the_library_warns(tmp_path, text, x):
-    with pytest.warns(RuntimeWarning, match="narrow guard|a special case"):
+    with pytest.warns(RuntimeWarning, match="narrow guard"):
         adcli.grad(function(tmp_path, text))(float(x))
 
 
@@ -137,4 +136,12 @@ def test_a_clamp_on_a_square_hides_the_curvature(tmp_path, text, curvature):
     found = answer("hessian", *written(tmp_path, text), "--at", 0)
     assert beyond(found) == pytest.approx(curvature, rel=0.01)
     with pytest.warns(RuntimeWarning, match="may be wrong"):
-        adcli.hessian(runpy.run_path(tmp_path / "model.py")["f"])(0.0)
+        adcli.hessian(function(tmp_path, text))(0.0)
+
+
+def test_a_floor_on_both_sides_hides_the_slope(tmp_path):
+    text = "def f(x): return np.expm1(z := np.where(abs(x) < 1e-10, 1e-10, x)) / z"
+    found = answer("grad", *written(tmp_path, text), "--at", 0)
+    assert beyond(found) == pytest.approx(0.5, rel=1e-3)
+    with pytest.warns(RuntimeWarning, match="a special case"):
+        adcli.grad(function(tmp_path, text))(0.0)

@@ -169,10 +169,14 @@ def test_a_staircase_of_tests_is_named_but_a_plateau_is_not(code, body, x, notes
     assert ["only in steps" in note["message"] for note in found["notes"]] == [True] * notes
 
 
+DIGITAL_OPTION = """rate, z = x / 40, np.random.default_rng(1).normal(size=900)
+return np.exp(-rate) * np.mean(np.exp(rate - 0.02 + 0.2 * z) > 1)"""
+
+
 @pytest.mark.parametrize(
     ("body", "notes"),
     [
-        ("z = np.random.default_rng(1).normal(size=300)\nreturn np.mean(z < x / 3) / x", 1),
+        (DIGITAL_OPTION, 1),
         ("grid = np.linspace(0, 3, 31)\nreturn x * grid[np.argmin((grid**2 - x) ** 2)]", 1),
         ("return x * (5 if x < 1.8 else 4 if x < 2.2 else 3)", 0),
         ("return min(max(x, 1.8), 2.2) + x * x", 0),
@@ -180,8 +184,7 @@ def test_a_staircase_of_tests_is_named_but_a_plateau_is_not(code, body, x, notes
 )
 def test_a_staircase_beside_a_smooth_term_is_named_but_two_tiers_are_not(code, body, notes):
     found = answer("grad", *code(body), "--at", 2)
-    said = [re.search("partly in steps|over longer steps", x["message"]) for x in found["notes"]]
-    assert list(map(bool, said)) == [True] * notes
+    assert ["partly in steps" in note["message"] for note in found["notes"]] == [True] * notes
 
 
 def test_only_differences_call_the_function_itself(code):
