@@ -83,7 +83,12 @@ def solve(
         return Answer(problem, engine_name, result, [*notes, note])
     if engine_name == registry.DEFAULT:
         result = witnessed(problem, result, settings, estimates=True)
-        return Answer(problem, engine_name, result, [*notes, *result.notes])
+        notes += result.notes
+        if problem.graph.is_opaque:
+            from adcli.analysis.solvers import solver_notes
+
+            notes += solver_notes(problem, result, settings)
+        return Answer(problem, engine_name, result, notes)
 
     from adcli.analysis.audit import Audit
 

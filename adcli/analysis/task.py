@@ -1,6 +1,6 @@
 """What the user asked for, read and checked: a function, perhaps a point, and the columns."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import redirect_stderr
 from decimal import Decimal
 from io import StringIO
@@ -42,10 +42,6 @@ class Task(NamedTuple):
         """A constant needs none."""
         return self.point is not None or not self.graph.inputs
 
-    @property
-    def run(self) -> Callable[[Mapping[str, float]], list[float]] | None:
-        return self.function.run if self.function else None
-
     def graph_at(self, point: Mapping[str, float]) -> Graph | None:
         """Python code is traced again. None if it raises there, or returns other outputs."""
         try:
@@ -66,6 +62,12 @@ class Task(NamedTuple):
             raise InputError(f"{what} cannot be written for any size {letters[0]}", help=hint)
         return self
 
+    def posed(self, graph: Graph, point: Point) -> Problem:
+        """At any point, with the graph that holds there."""
+        if (f := self.function) is None:
+            return Problem(graph, point, self.wrt)
+        return Problem(graph, point, self.wrt, f.trace, f.run, f.on_tensors, f.run_tightened)
+
     def problem(self) -> Problem:
         """For the commands that need a point."""
         if not self.has_point:
@@ -73,8 +75,7 @@ class Task(NamedTuple):
             example = ",".join([f"{x}=1" for x in self.graph.inputs if x not in taps][:3])
             raise InputError("a point is needed", help=f"give one, as in --at {example}")
         parser.require_values(self.graph, self.point or {}, tapped(self.graph), self.notes)
-        code = (f.trace, f.run, f.on_tensors) if (f := self.function) else (None, None, None)
-        problem = Problem(self.graph, self.point or {}, self.wrt, *code)
+        problem = self.posed(self.graph, self.point or {})
         for name, formula in (self.point or {}).items():
             if isinstance(formula, Graph):
                 nearest_double(name, formula)  # refuses a value such as ln(-1)

@@ -50,6 +50,8 @@ class Problem:
     """For Python code: the function itself, on plain floats."""
     on_tensors: Callable[[str, Any, Mapping[str, Any]], list[Any] | None] | None = None
     """For Python code: the function itself, on the numbers of the library that it uses."""
+    run_tightened: Callable[[Mapping[str, float]], list[float]] | None = None
+    """For Python code: `run`, with tighter tolerances for its solvers."""
     tapped_doubles: dict[str, float] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:

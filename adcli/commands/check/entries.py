@@ -14,9 +14,10 @@ from adcli.analysis.changes import numbers_up_to
 from adcli.analysis.constants import without_residues
 from adcli.analysis.convergence import stops
 from adcli.analysis.hessian import find_hessian
+from adcli.analysis.solvers import tightened
 from adcli.analysis.task import Task
 from adcli.diagnostics import Note, Number, Span, entry_name
-from adcli.engines import Problem, Settings
+from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
 from adcli.graph import Point
 from adcli.parser.names import listed
@@ -117,20 +118,19 @@ class Entries:
     def truth(self, problem: Problem, settings: Settings, is_sample: bool = False) -> Truth:
         rows: Sequence[Sequence[Number]]
         errors: Sequence[Sequence[float]] = ()
+        to_limit: list[float] = []
         if self.order == 2:
             hessian = find_hessian(problem, settings)
             rows, notes, cost = hessian.rows, hessian.notes, hessian.first.result.cost
         else:
             result = witnessed(problem, Auto().differentiate(problem, settings), settings)
             rows, notes, cost = result.jacobian, result.notes, result.cost
-            errors = result.errors or ()
-        numbers, doubts = [*chain(*rows)], [*chain(*errors)]
-        to_limit = [] if errors else self._unconverged(problem, settings)
-        if to_limit:
-            pairs = zip(to_limit, numbers, strict=True)
-            doubts = [min(far, _LOOSEST * abs(float(x))) for far, x in pairs]
-        if residues := self._residues(problem, settings, numbers):
-            doubts = [a + b for a, b in zip_longest(doubts, residues, fillvalue=0.0)]
+            errors, to_limit = result.errors or (), self._to_tightened(problem, result, settings)
+        numbers = [*chain(*rows)]
+        to_limit = to_limit if errors else self._unconverged(problem, settings)
+        allowed = map(min, to_limit, (_LOOSEST * abs(float(x)) for x in numbers))
+        parts = chain(*errors), allowed, self._residues(problem, settings, numbers)
+        doubts = [*map(sum, zip_longest(*parts, fillvalue=0.0))]
         if is_sample and problem.needs_witness:
             from adcli.analysis.guards import ONE_SIDED_HELP
 
@@ -153,6 +153,11 @@ class Entries:
         meant = numbers_up_to(self.order, clean, problem, partial(reference_for, settings=settings))
         pairs = ((abs(float(x)), meant[self.place(k)]) for k, x in enumerate(found))
         return [size if size < _LARGEST_RESIDUE and not x else 0.0 for size, x in pairs]
+
+    def _to_tightened(self, problem: Problem, result: Result, settings: Settings) -> list[float]:
+        """A claim may be what a black box's solvers would give with tighter tolerances."""
+        far = {at: x.shift + x.error for at, x in tightened(problem, result, settings).items()}
+        return [far.get(self.place(k), 0.0) for k in range(len(self))] if far else []
 
     def _unconverged(self, problem: Problem, settings: Settings) -> list[float]:
         """A claim may be the limit's, from which a solver's last pass is this far."""

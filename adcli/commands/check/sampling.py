@@ -143,7 +143,7 @@ class Sampler:
             for start in filter(None, (drawn, near)):
                 for point in islice(self._tidied(start), 1):
                     graph = self._defined_at(point)
-                    yield None if graph is None else Sample(self._problem(graph, point), {})
+                    yield None if graph is None else Sample(self.task.posed(graph, point), {})
 
     def _defined_at(self, point: Point) -> Graph | None:
         from adcli.engines.auto.whole import WholeAttempt
@@ -175,8 +175,4 @@ class Sampler:
         if found is None:
             return None
         found |= positions(self.claim, point, is_claim=True, deadline=self.deadline) or {}
-        return Sample(self._problem(graph, point), found, held)
-
-    def _problem(self, graph: Graph, point: Point) -> Problem:
-        retrace = self.task.function.trace if self.task.function else None
-        return Problem(graph, point, self.task.wrt, retrace, self.task.run)
+        return Sample(self.task.posed(graph, point), found, held)

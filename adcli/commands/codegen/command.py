@@ -50,7 +50,7 @@ def code(question: Question, settings: Settings, lang: str, name: str, hessian: 
         notes.append(Note("reading", message, help="its opening comment lists them"))
 
     wrt = natural_order(task.wrt) if task.point is None and question.wrt is None else task.wrt
-    if task.run is not None:
+    if task.function is not None:
         notes += _mismatches(task, settings)
     writer = language(differentiate(graph, wrt, 2 if hessian else 1), name)
     traced = f"{question.function}, traced at {', '.join(question.at) or 'its defaults'}"

@@ -123,6 +123,13 @@ class PlainFunction:
         """Its outputs on plain floats. Empty where it has no value."""
         return self._run_with(values_of(self.arguments(point), point))
 
+    def run_tightened(self, point: Mapping[str, float]) -> list[float]:
+        """With tighter tolerances for its solvers. Empty if it has none, or cannot meet them."""
+        with self._program.tightened() as tightening, suppress(InputError):
+            outputs = PlainFunction.run(self, point)
+            return outputs if tightening.has_acted else []
+        return []
+
     def run_all(self, columns: Mapping[str, Sequence[float]]) -> list[list[float]]:
         """`run` at many points, which are known to lie on paths that end."""
         given, found = self.arguments(columns), []

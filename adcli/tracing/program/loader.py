@@ -14,6 +14,7 @@ from types import ModuleType
 from adcli.diagnostics import InputError, NeverReturns, Note, Span
 from adcli.tracing.program import standins
 from adcli.tracing.program.rewriting import Rewritten
+from adcli.tracing.program.solvers import Tightening
 from adcli.tracing.program.source import Source, loaded_source, read_source
 from adcli.tracing.time_limit import TooSlow, time_limit
 
@@ -54,6 +55,8 @@ class Program:
         self._modules: dict[str, ModuleType] = {}
         self._names: set[str] = set()
         self._rewritten: Rewritten | None = None
+        self._tightening = Tightening()
+        self._tightened: Rewritten | None = None
 
     @property
     def modules(self) -> list[ModuleType]:
@@ -81,6 +84,14 @@ class Program:
             _refusals_unprinted(),
         ):
             yield
+
+    @contextmanager
+    def tightened(self) -> Iterator[Tightening]:
+        """Inside, the user's code gives SciPy's solvers tighter tolerances."""
+        self._tightened = self._tightened or Rewritten(self._sources.values(), self._tightening)
+        self._tightening.has_acted = False
+        with self._tightened.swapped_in():
+            yield self._tightening
 
     def add_files_of(self, error: BaseException) -> bool:
         """Marks the user's files in a traceback for rewriting. True if any of them is new."""

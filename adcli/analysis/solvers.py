@@ -1,0 +1,57 @@
+"""A solver inside a black box. Differences see its noise, but not its bias: a tighter run does."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, product
+from typing import NamedTuple
+
+from adcli.analysis.accuracy import correct_digits, distance, relative_error
+from adcli.analysis.changes import Place
+from adcli.diagnostics import Note, Number, counted, entry_name, is_finite, spell
+from adcli.engines import Problem, Result, Settings
+from adcli.engines.auto import Auto
+
+_SHARE_OF_THE_TIME = 1 / 3
+_FEWEST_SHOWN = 6
+
+
+class Tightened(NamedTuple):
+    """One entry, with the code's own tolerances and with tighter ones."""
+
+    loose: Number
+    tight: Number
+    error: float
+    """Of the two estimates together."""
+
+    @property
+    def shift(self) -> float:
+        return float(distance(self.loose, self.tight))
+
+
+def tightened(problem: Problem, result: Result, settings: Settings) -> dict[Place, Tightened]:
+    """The entries that have both estimates."""
+    if not (problem.graph.is_opaque and problem.run_tightened and result.errors):
+        return {}
+    settings = replace(settings, timeout=_SHARE_OF_THE_TIME * settings.timeout)
+    tight = Auto().differentiate(replace(problem, run=problem.run_tightened), settings)
+    errors = map(sum, zip(chain(*result.errors), chain(*tight.errors or ()), strict=True))
+    found = map(Tightened, chain(*result.jacobian), chain(*tight.jacobian), errors)
+    places = product(problem.graph.output_names, problem.wrt)
+    return {place: x for place, x in zip(places, found, strict=True) if is_finite(x.error)}
+
+
+def solver_notes(problem: Problem, result: Result, settings: Settings) -> Iterator[Note]:
+    """At most one: on the entry that moves most."""
+    entries = tightened(problem, result, settings)
+    moved = {at: relative_error(x.loose, x.tight) for at, x in entries.items() if x.shift > x.error}
+    if not moved:
+        return
+    worst = max(moved, key=moved.__getitem__)
+    kept = f"about {counted(n, 'digit')}" if (n := correct_digits(moved[worst])) else "no digit"
+    message = (
+        f"the solver's tolerance leaves {kept} of {entry_name(*worst)}; "
+        f"with a tighter one it is {spell(entries[worst].tight, max(_FEWEST_SHOWN, n + 2))}"
+    )
+    if others := len(moved) - 1:
+        message += f", and {counted(others, 'other number')} would change less"
+    yield Note("reading", message, None, worst[0], help="tighten the tolerance")

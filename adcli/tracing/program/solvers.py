@@ -1,0 +1,57 @@
+"""Hooks for a run in which SciPy's solvers get tighter tolerances, which shows their error."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+_FACTORS = {"integrate": 1e-3, "optimize": 1e-6}
+"""A search converges fast, so a small change of tolerance may not cost it one more pass."""
+_PACKAGES = tuple(f"scipy.{name}." for name in _FACTORS)
+_TIGHT_ENOUGH = 1e-10
+_TIGHTEST = 1e-13
+"""Below this, a solver may fail from rounding."""
+_ROOT_EPSILON = 1.5e-8
+_SOLVERS = {
+    "solve_ivp": {"rtol": 1e-3, "atol": 1e-6},
+    "odeint": {"rtol": _ROOT_EPSILON, "atol": _ROOT_EPSILON},
+    "solve_bvp": {"tol": 1e-3},
+    "quad dblquad tplquad": {"epsabs": _ROOT_EPSILON, "epsrel": _ROOT_EPSILON},
+    "brentq brenth bisect ridder toms748 root_scalar": {"xtol": 2e-12, "rtol": 1e-15},
+    "newton root": {"tol": _ROOT_EPSILON},
+    "fsolve leastsq": {"xtol": _ROOT_EPSILON},
+    "least_squares": {"xtol": 1e-8, "ftol": 1e-8, "gtol": 1e-8},
+    "minimize minimize_scalar": {"tol": 1e-5},
+    "fminbound": {"xtol": 1e-5},
+    "fmin": {"xtol": 1e-4, "ftol": 1e-4},
+}
+"""Their tolerances, with the defaults or about those."""
+_TOLERANCES = {name: x for names, x in _SOLVERS.items() for name in names.split()}
+
+
+class Tightening:
+    """It takes the place of `standins` in rewritten code."""
+
+    has_acted = False
+
+    def stand_in(self, f: Any) -> Any:
+        is_scipys = inspect.isfunction(f) and str(f.__module__).startswith(_PACKAGES)
+        return functools.partial(self._solve, f) if is_scipys and f.__name__ in _TOLERANCES else f
+
+    def _solve(self, solver: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+        import numpy as np
+
+        by_position = list(inspect.signature(solver).parameters)[: len(args)]
+        factor = _FACTORS[solver.__module__.split(".")[1]]
+        for name, default in _TOLERANCES[solver.__name__].items():
+            tolerance = np.asarray(default if options.get(name) is None else options[name])
+            if name not in by_position and tolerance.max() > _TIGHT_ENOUGH:
+                options[name] = np.clip(_TIGHTEST, factor * tolerance, tolerance)
+                self.has_acted = True
+        return solver(*args, **options)
+
+    @staticmethod
+    def writable(x: Any) -> Any:
+        return x
+
+    printable = writable

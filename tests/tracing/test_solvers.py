@@ -1,0 +1,52 @@
+"""SciPy's solvers inside a black box, against the closed forms of what they solve."""
+
+import math
+import re
+
+import pytest
+
+from tests.support.programs import kinds, written
+from tests.support.running import answer, invoke
+
+DECAY = """
+from scipy.integrate import solve_ivp
+def f(k):
+    return solve_ivp(lambda t, y: -k * y, (0, 2), [1.0]{}).y[0, -1]
+"""
+LSODA = """
+from scipy import integrate
+def f(k):
+    return integrate.odeint(lambda y, t: -k * y, [1.0], [0, 2])[-1, 0]
+"""
+ROOT = """
+from scipy.optimize import brentq
+def f(k):
+    return brentq(lambda x: x**3 - k, -1e3, 1e3, xtol=1e-4)
+"""
+SLOPES = [
+    (DECAY.format(""), "-2*exp(-2*k)", -2 / math.e),
+    (DECAY.format(", rtol=1e-4, atol=[1e-7]"), "-2*exp(-2*k)", -2 / math.e),
+    (LSODA, "-2*exp(-2*k)", -2 / math.e),
+    (ROOT, "1/(3*cbrt(k)^2)", 0.5 ** (-2 / 3) / 3),
+]
+
+
+@pytest.mark.parametrize(("source", "slope"), [(source, x) for source, _, x in SLOPES])
+def test_a_note_counts_the_digits_that_a_tolerance_leaves(tmp_path, source, slope):
+    found = answer("grad", *written(tmp_path, source), "--at", 0.5)
+    (note,) = (x["message"] for x in found["notes"] if x["kind"] == "reading")
+    digits, tighter = re.search(r"about (\d+) digits .* it is (\S+)", note).groups()
+    assert int(digits) == math.floor(-math.log10(abs(found["jacobian"][0][0] / slope - 1)))
+    assert float(tighter) == pytest.approx(slope, rel=1e-6)
+
+
+def test_a_tight_solver_has_no_such_note(tmp_path):
+    question = written(tmp_path, DECAY.format(", rtol=1e-12, atol=1e-14"))
+    assert kinds(answer("grad", *question, "--at", 0.5)) == ["estimated"]
+
+
+@pytest.mark.parametrize(("source", "claim"), [(source, x) for source, x, _ in SLOPES])
+def test_an_exact_sensitivity_is_not_wrong_but_a_slip_is(tmp_path, source, claim):
+    question = "check", *written(tmp_path, source), "--at", 0.5, "--claim"
+    assert invoke(*question, claim).exit_code in (0, 3)
+    assert invoke(*question, f"1.05*{claim}").exit_code == 1
