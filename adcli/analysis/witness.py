@@ -132,7 +132,8 @@ class Witness(Lines):
             cause = "it changes from call to call, so it may be random or keep some state"
         else:
             cause = (
-                "it may test a number's type, use one as a key, an index or text, or use float32"
+                "it may test a number's type, use one as a key, an index or text, "
+                "or use float32 or pandas"
             )
         gives = "has no value" if math.isnan(code) else f"gives {spell(code, None)}"
         message = (

@@ -21,6 +21,12 @@ class Failure(NamedTuple):
     result: Any
 
 
+class Unwrapped(NamedTuple):
+    """A container that became a plain array, though pandas' `std`, say, is not NumPy's."""
+
+    kind: type
+
+
 _LOG = ContextVar[list[Comparison] | None]("comparisons", default=None)
 
 
@@ -45,6 +51,11 @@ def log_cut(function: str, operand: Any) -> None:
 def log_failure(result: Any) -> None:
     if (log := _LOG.get()) is not None:
         log.append(Failure(result))
+
+
+def log_unwrapped(container: Any) -> None:
+    if (log := _LOG.get()) is not None:
+        log.append(Unwrapped(type(container)))
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from adcli.arithmetic import Arithmetic
 from adcli.arithmetic.real import REAL
 from adcli.functions import Primitive
 from adcli.functions.boxes import Box, shape_of
+from adcli.tracing.comparisons import log_unwrapped
 
 MOST_UNPACKED = 1000
 """The most elements of an array that may be taken apart into a node each."""
@@ -90,12 +91,19 @@ def as_operand(x: Any) -> Any:
     return float(x) if isinstance(x, NUMBER) else _from_array_like(x)
 
 
+def is_foreign(x: Any) -> bool:
+    """Whether it is another library's array, such as pandas' Series."""
+    return hasattr(x, "__array__") and not type(x).__module__.startswith(("numpy", "adcli."))
+
+
 def _from_array_like(x: Any) -> Any:
     """An operand from an array or from nested sequences, which may have Values among them."""
     import numpy as np
 
     if isinstance(x, list | tuple) and any(isinstance(item, Box) and shape_of(item) for item in x):
         return np.stack(x)
+    if is_foreign(x):
+        log_unwrapped(x)
     array = np.asarray(x)
     if array.dtype == object and all(type(v) is float for v in array.flat):
         return as_operand(array.astype(float))

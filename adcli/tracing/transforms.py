@@ -5,14 +5,22 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from typing import Any
 
 from adcli.autodiff.jacobian import Mode, cheaper_mode
 from adcli.functions.boxes import is_numpy, primal, shape_of
-from adcli.tracing.comparisons import Comparison, Cut, Failure, log_comparison, logging_comparisons
+from adcli.tracing.comparisons import (
+    Comparison,
+    Cut,
+    Failure,
+    Unwrapped,
+    log_comparison,
+    logging_comparisons,
+)
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
-from adcli.tracing.operands import NUMBER, as_operand
+from adcli.tracing.operands import NUMBER, as_operand, is_foreign
 from adcli.tracing.refusals import naming_causes, warning_of_caught_refusals
 from adcli.tracing.reruns import rerun
 from adcli.tracing.ties import Test, ties
@@ -67,17 +75,24 @@ class _Trace:
         here, log = self._at_this_level, self.comparisons
         tests = [list(map(here, x)) for x in log if type(x) is tuple] + tied
         cuts = [Cut(x.function, here(x.operand)) for x in log if isinstance(x, Cut)]
-        Witness(self.inputs, self.outputs, on_plain_numbers).check(tests, cuts)
+        witness = Witness(self.inputs, self.outputs, on_plain_numbers)
+        if kinds := [x.kind for x in log if type(x) is Unwrapped]:
+            pairs = zip(leaves(self.argument), self.inputs, strict=True)
+            witness.check_value(
+                [copy(x) if is_foreign(x) else y._plain() for x, y in pairs], kinds[0]
+            )
+        witness.check(tests, cuts)
 
     def _run(self, function: Traceable) -> None:
         self.level = next(_LEVELS)
-        self.inputs = [node(as_operand(x), self.level, is_numpy(x)) for x in leaves(self.argument)]
         self.comparisons: list[Comparison] = []
         with (
             naming_causes(),
             warning_of_caught_refusals(),
             logging_comparisons(self.comparisons),
         ):
+            given = leaves(self.argument)
+            self.inputs = [node(as_operand(x), self.level, is_numpy(x)) for x in given]
             self.result = function(rebuilt(self.argument, self.inputs))
 
     def _untraced(self, x: Any) -> Any:

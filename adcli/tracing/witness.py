@@ -94,13 +94,31 @@ class Witness:
                 through = f"reaches the result only through {function}()"
                 _warn(f"A slope is 0 because its input {through}.")
 
+    def check_value(self, given: list[Any], container: type) -> None:
+        """After tracing has taken a `container` for a plain array."""
+        try:
+            with quietly():
+                differs = self._differs_on(given)
+        except Warning:  # an inner differentiation's, which the caller has made an error
+            raise
+        except Exception:  # the code works on plain arrays alone, so those are meant
+            return
+        if differs:
+            _warn(
+                f"The result is wrong: tracing took a {container.__name__} for a plain array, and "
+                "the function gives another value without that. Work on its NumPy array."
+            )
+
     def _on_value(self) -> Iterator[str]:
         """An `except` that has caught an error of tracing commonly returns a constant or NaN."""
         has_nan = any(holds_anywhere(is_nan(y.data)) for y in self.outputs)
-        if has_nan or all(isinstance(y, Constant) for y in self.outputs):
-            plain = self.run([x._plain() for x in self.inputs])
-            if any(differ(a, y.data) for a, y in zip(plain, self.outputs, strict=True)):
-                yield _OTHER_VALUE
+        is_suspect = has_nan or all(isinstance(y, Constant) for y in self.outputs)
+        if is_suspect and self._differs_on([x._plain() for x in self.inputs]):
+            yield _OTHER_VALUE
+
+    def _differs_on(self, given: list[Any]) -> bool:
+        pairs = zip(self.run(given), self.outputs, strict=True)
+        return any(shape_of(a) != shape_of(y.data) or differ(a, y.data) for a, y in pairs)
 
     def _doubts(self, tests: Sequence[Test]) -> Iterator[str]:
         gaps, only_tested = list(map(_gap, tests)), self._only_in(tests)
