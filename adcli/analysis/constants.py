@@ -34,7 +34,8 @@ def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Not
     tolerance, generator = tolerance_for(settings), random.Random(0)
     # The moves are uneven, so that no two cancel.
     moves = {x: generator.uniform(1, 1.5) * generator.choice((1, -1)) * 2**-52 for x in sizes}
-    moves |= {x: 0.5 for x in sizes if _is_residue(x)}
+    residues = _residues(problem.graph)
+    moves |= dict.fromkeys(residues & sizes.keys(), 0.5)
     engine = registry.find(cheaper_mode(len(problem.wrt), len(problem.graph.outputs)))
 
     def in_floats(moved: Problem) -> Result:
@@ -57,7 +58,7 @@ def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Not
     if error <= 2 * tolerance:
         return []
     left = f"only about {counted(n, 'digit')}" if (n := correct_digits(error)) else "no digit"
-    suspects = listed(map(str, sorted(sizes, key=_is_residue, reverse=True)), 3)
+    suspects = listed(map(str, sorted(sizes, key=residues.__contains__, reverse=True)), 3)
     message = f"Python rounded {suspects} before the trace began; unless just "
     message += f"those digits are meant, {left} of {entry_name(*worst)} can be trusted"
     finite = {place: x for place, x in one.items() if is_finite(x)}
@@ -76,15 +77,22 @@ def _rounded(graph: Graph) -> dict[Decimal, Span | None]:
         for argument in long.keys() & graph.arguments[node]:
             met.setdefault(graph.span(node), set()).add(long[argument])
     found = ((x, span, len(xs)) for span, xs in met.items() for x in xs)
-    return {x: span for x, span, count in found if count <= _MOST_AT_A_PLACE or _is_residue(x)}
+    residues = _residues(graph)
+    return {x: span for x, span, count in found if count <= _MOST_AT_A_PLACE or x in residues}
 
 
-def _is_residue(x: Decimal) -> bool:
+def _residues(graph: Graph) -> set[Decimal]:
+    """Their sizes. With no angle in the file, Planck's 2hc² is none, though it is 1.2e-16."""
+    has_angles = any(name in graph.source for name in ("sin", "cos", "tan"))
+    return {abs(x) for x in graph.constants.values() if _is_residue(x, has_angles)}
+
+
+def _is_residue(x: Decimal, has_angles: bool) -> bool:
     """As of `cos(pi/2)`, or with few bits, of `0.3 - 0.1 - 0.2`. Epsilon is alike, but is meant."""
     size = float(abs(x))
     if not 1e-20 < size < 1e-14 or size == math.ulp(1) or is_typed(x):
         return False
-    return 1e-18 < size < 1e-15 or size.as_integer_ratio()[0] < 256
+    return (has_angles and 1e-18 < size < 1e-15) or size.as_integer_ratio()[0] < 256
 
 
 def is_typed(x: Decimal) -> bool:
@@ -93,5 +101,6 @@ def is_typed(x: Decimal) -> bool:
 
 def without_residues(graph: Graph) -> Graph | None:
     """With 0 for each constant that is what rounding left of one. None if there is no such."""
-    zeros = {node: Decimal(0) for node, x in graph.constants.items() if _is_residue(x)}
+    residues = _residues(graph)
+    zeros = {node: Decimal(0) for node, x in graph.constants.items() if abs(x) in residues}
     return replace(graph, constants={**graph.constants, **zeros}) if zeros else None

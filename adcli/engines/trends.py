@@ -4,6 +4,8 @@ A simulation that ends after a whole number of steps is such a sawtooth. Its slo
 the other sign from its trend, which is what the user means.
 """
 
+from collections.abc import Callable
+
 from adcli.diagnostics import Note, entry_name, spell
 from adcli.engines.extrapolation import Curve, Estimate
 
@@ -25,17 +27,29 @@ def trend_notes(f: Curve, scale: float, found: Estimate, output: str, *inputs: s
     def quotient(x: float, h: float) -> float:
         return (f(x + h) - f(x)) / h if order == 1 else (f(x + h) - 2 * f(x) + f(x - h)) / h**2
 
-    quotients = [quotient(0, share * scale) for share in _STEPS]
-    mean = sum(quotients) / len(quotients)
-    scatter = sum(abs(q - mean) for q in quotients) + _NOISE * abs(f(0)) / longest**order
-    least = 2 * scatter + found.bound + _LEAST_DIFFERENCE * abs(mean)
-    if not (2 * scatter < abs(mean) and least < abs(mean - found.value)):
+    def trend(quotients: list[float], local: Callable[[], list[float]]) -> float | None:
+        mean = sum(quotients) / len(quotients)
+        scatter = sum(abs(q - mean) for q in quotients) + _NOISE * abs(f(0)) / longest**order
+        least = 2 * scatter + found.bound + _LEAST_DIFFERENCE * abs(mean)
+        if not (2 * scatter < abs(mean) and least < abs(mean - found.value)):
+            return None
+        # If the trend is the local slope further off, the point is on one narrow feature.
+        return None if all(2 * abs(q - mean) < abs(found.value - mean) for q in local()) else mean
+
+    def at_the_ends() -> list[float]:
+        return [quotient(x, _SHORT * x) for x in (longest, -longest)]
+
+    sided = [quotient(0, share * scale) for share in _STEPS]
+    # Near an extremum, the curvature swamps one-sided quotients.
+    mean = trend(sided, at_the_ends) or trend(_central(sided), lambda: _central(at_the_ends()))
+    if not mean:
         return []
-    local = (quotient(x, _SHORT * x) for x in (longest, -longest))
-    if all(2 * abs(q - mean) < abs(found.value - mean) for q in local):
-        return []  # the point is on one narrow feature, which is meant
     message = (
         f"over longer steps {entry_name(output, *inputs)} is about {spell(mean, 1)}: the function "
         "has small jumps, kinks or ripples, and the number given holds only between them"
     )
     return [Note("reading", message, None, output, inputs[0] if order == 1 else None)]
+
+
+def _central(sided: list[float]) -> list[float]:
+    return [(right + left) / 2 for right, left in zip(sided[::2], sided[1::2], strict=True)]

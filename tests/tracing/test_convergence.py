@@ -262,6 +262,22 @@ def test_a_simulations_slope_between_its_steps_is_not_given_as_its_trend(tmp_pat
     assert re.search(r"about 2(e1|0|3)\b", done.stdout)  # 300 / 0.13 / 100 = 23
 
 
+def test_a_trend_is_found_near_its_own_maximum(tmp_path):
+    source = """
+import math
+def f(angle):
+    x, y, vx, vy = 0.0, 0.0, 20 * math.cos(angle), 20 * math.sin(angle)
+    while y >= 0:
+        vy -= 0.01 * 9.81
+        x, y = x + 0.01 * vx, y + 0.01 * vy
+    return x
+"""
+    found = answer("grad", *written(tmp_path, source), "--at", 0.72)
+    trend = float(re.search(r"is about (\S+):", str(found["notes"]))[1])
+    assert found["jacobian"][0][0] < 0
+    assert trend == pytest.approx(800 * math.cos(2 * 0.72) / 9.81, rel=0.3)
+
+
 def test_many_small_kinks_have_a_curvature(tmp_path):
     found = answer("hessian", *written(tmp_path, BRAKING), "--at", 10)
     assert found["hessian"] == [[[0]]]

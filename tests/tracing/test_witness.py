@@ -527,6 +527,11 @@ def test_no_note_states_a_slope_that_the_function_refutes(code):
     assert "slopes agree" not in str(found["notes"])
 
 
+def test_a_tiny_physical_constant_is_no_rounded_zero(code):
+    body = "return 2 * 6.62607015e-34 * 299792458.0**2 / x**5"
+    assert not answer("grad", *code(body), "--at", 5e-7)["notes"]
+
+
 def test_a_rounded_constants_note_counts_the_other_numbers(code):
     found = answer("grad", *code("return x * math.sin(math.pi)"), "--at", 2)
     assert "1 other number" in found["notes"][0]["message"]
