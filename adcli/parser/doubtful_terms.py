@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 
 from adcli.diagnostics import Span
-from adcli.functions.primitives import ADD, DIV, POW, SUB, E
-from adcli.parser.doubts import E_AS_A_VARIABLE
-from adcli.parser.names import shortened
+from adcli.functions.primitives import ADD, DIV, PI, POW, SUB, E
+from adcli.parser.doubts import E_AS_A_VARIABLE, PI_AS_A_VARIABLE
+from adcli.parser.names import shortened, stem
 from adcli.parser.spellings import FRACTIONS
 from adcli.parser.state import Parser
 from adcli.parser.syntax import Call, Head
@@ -14,6 +14,8 @@ from adcli.parser.syntax import Call, Head
 _MOST_TERMS = 10_000
 """How many of a statement's terms are searched. Longer ones are written by programs."""
 _LOGARITHMS = ("ln", "log", "log2", "log10", "Log")
+_RATES = frozenset("iruy")
+_GEOMETRY = r"(?i)sin|cos|tan|\bx"
 _CENTRED_DOT = re.compile(r"\s*(?:[·⋅∙•]|\\cdot\b)")
 _FRACTION = re.compile(rf"\\.?frac|[{FRACTIONS}]")
 
@@ -21,6 +23,8 @@ _FRACTION = re.compile(rf"\\.?frac|[{FRACTIONS}]")
 def note_doubtful_terms(p: Parser) -> None:
     if "e" in p.dialect.sample and "e" not in p.scope.bound:
         _note_e_as_a_factor(p)
+    if p.dialect.search(r"(?<![\w.])(?:pi\b|π)", "pi π") and not p.dialect.is_code:
+        _note_pi_as_a_term(p)
     if p.dialect.has_centred_dot:
         _note_dot_after_slash(p)
     if p.dialect.search("[Gg]amma|Γ", "amma Γ") and not p.dialect.is_code:
@@ -56,6 +60,16 @@ def _is_eulers_place(head: Head, position: int, last_varies: bool) -> bool:
     return (
         head in (ADD, SUB) or (head in (POW, DIV) and position > 0) or (head is POW and last_varies)
     )
+
+
+def _note_pi_as_a_term(p: Parser) -> None:
+    """Beside an interest rate, an output gap or unemployment, π is inflation."""
+    if _RATES.isdisjoint(map(stem, p.scope.inputs)) or re.search(_GEOMETRY, p.dialect.sample):
+        return None
+    sums = (operands for head, operands, _ in p.terms[:_MOST_TERMS] if head in (ADD, SUB))
+    for leaf, _, span in (p.terms[x] for operands in sums for x in operands):
+        if leaf is PI:
+            return p.note(PI_AS_A_VARIABLE, span)
 
 
 def _note_dot_after_slash(p: Parser) -> None:

@@ -11,6 +11,7 @@ from adcli.parser.spellings import VECTOR_FONTS
 from adcli.parser.state import Parser
 
 E_AS_A_VARIABLE = "this e is read as 2.718…; if it is a variable, give it a value"
+PI_AS_A_VARIABLE = "this pi is read as 3.141…; if it is a variable, give it a value"
 _NOT_TIMES = "this x is read as a variable, not as a times sign"
 _NOT_DEGREES = "this angle is read in radians, not in degrees"
 _NOT_OF_VECTORS = "this is read as a product of numbers; for a %s, give the vectors or a --shape"
@@ -27,6 +28,8 @@ _CONVERSION = r"(?:pi\b|π|rad|3\.14|6\.28|0174|57\.[23]|°|circ|d(?:to|2)r)"
 _DIFFERENTIAL = r"(?:\\mathrm[{ ]d\b\}?|(d[A-Za-z]?)\b)"
 _LOG = r"l(?:n|og(?:_?\d\d?|_\{\d+\}|[₀-₉]+)?)"
 _CROSSED = r"([^\W\d]) ?(?:×|\\times) ?([^\W\d])"
+_COLUMN, _ROW = r"\[[\w.-]++(?:; ?[\w.-]++)++\]", r"\[[\w.-]++(?:[, ]++[\w.-]++)++\]"
+_BY_ITEMS = r" ?(?:[-+]|\.[*/^]) ?"
 _MARKED = rf"\\(?:{VECTOR_FONTS}|mathcal)\b|[𝐀-𝐳𝑨-𝒛𝒜-𝒵ℒ]"
 """The fonts that set a letter apart from the same one in italics."""
 _UNIT_VECTOR = (
@@ -39,6 +42,7 @@ _SIGNS_OF_BASE_TEN = (
     r"\A(?:p[A-Z]\w{0,4} ?=|(?:OD|A|Abs\w*+) ?= ?[-−])",
     r"\bp(?:O?H|K_?[abw]?)\b|dB|(?<![A-Za-z])db\b|SNR|\bRe\b|\bLog ?\(",
     r"(?<![\w.])(?:(?:(?:\d\d++n?|5)[ \\,·⋅×]{0,3}|(?:20|2\.5)[ *\\,]{0,4})[Ll]og|2\.303|0\.059)",
+    r"\A(?!(?s:.*)(?:exp|np\.|math\.|;))(?:M_?[wLs] ?=|.*?[-+] ?\d\d\.\d++ ?\* ?log\()",
     r"\A[^*]*?\d\.(?![05]\b)\d[^*]*+\Z",  # typeset, with a measured constant: an empirical law
     # A quantity that has a symbol and no e in its law, with the log of a ratio or with no bracket.
     r"\A[\s$]*+(?!(?:[DL]_\w+|N?L+|K?L|D|Loss)\b)[A-Z]\w{0,4} ?="
@@ -71,6 +75,9 @@ _GROUPING = [
      _NOT_A_FRACTIONAL_POWER),
     (r"\d/(?P<same>[2-9])\)? ?\*? ?[a-z](?P<place>\^-?\d/(?P=same))\b", "/",
      _NOT_A_FRACTIONAL_POWER),
+    (r"(?<![\w.])[A-Z](?P<place>\^-?[35]/2) ?\*", "/2", _NOT_A_FRACTIONAL_POWER),
+    (r"\b(?:ln|log) \([^()]{1,60}\)(?P<place>\([^()]{1,60}\))", ")(",
+     "this factor is read as outside the logarithm"),
     (r"\^(?:-[^\W\d]\w{0,9}(?:\^\d)?|t)/", "^- ^t",
      "this is read as a power and then a division; brackets put the divisor in the exponent"),
     (rf"\\{_LOG} ?(?:\\left)?\((?:[^()]|\([^()]{{0,99}}\)){{1,199}}\)\^", ")^",
@@ -110,7 +117,7 @@ _LOST_IN_COPYING = [
      "this is read as a product; a power of e needs ^"),
     (r"(?<=\d)(e)[-−]?\d[^\W\d_ef]\b", "0e 1e 2e 3e 4e 5e 6e 7e 8e 9e",
      "this is read as a number in scientific notation and a factor; a power of e needs ^"),
-    (r"(?s)\A(?=[^*^]*+\Z).*?(?P<place>\)nt?)\b", ")n",
+    (r"(?s)\A(?=[^*^]*+\Z)(?!.*[·⋅]n\)).*?(?P<place>\)nt?)\b", ")n",
      "this is read as a product; a power needs ^"),
     (r"\A(?=[^*^]*+\Z)(?=.*? × ).*?(?P<place>\)[-−–]\d\.\d)", "×",
      "this is read as a difference; a power needs ^"),
@@ -125,6 +132,9 @@ _LOST_IN_COPYING = [
      r".*?(?:[\d.]\d|[)\]A-Z]|\b(?!(?:a|arc)?(?:sin|cos|tan|sec|csc|cot)|log|exp|sqrt|return)"
      r"(?<!\\)[A-Za-z]{3,}+) (?P<place>(x)) ",
      "x", _NOT_TIMES),
+    (r"\A[^x]*?\b[a-w] (?P<place>(x)) (?![et])[a-w]\b[^x]*+\Z", "x", _NOT_TIMES),
+    (r"\A[^·*]*?(?<![\w.^])(?P<place>\d++·\d++)(?![\d.]|[^\W\d]?[\^²³⁻])[^·*]*+\Z", "·",
+     "this dot is read as a times sign, not as a decimal point"),
     (r"(?<=[^\W\d])(?<![tT])½", "½", "this is read as a factor; a power needs ^"),
     (r"(?<=\d) ?([xX]10)(?:\^|\*\*|[⁻¹²³⁴-⁹])", "x10 X10",
      "this is read as a power of a variable; for a power of ten, write *10^"),
@@ -161,12 +171,11 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"\| ?(?:\\?Sigma|Σ|\\(?:mathbf|boldsymbol)\{\\?[A-Z]\w*\})(?:_\w)? ?(?:\\right)?\|", "|",
      "these bars are read as an absolute value; a determinant is det(…)"),
     (r"\((e) ?- ?\d\d|[({](?:[a-z] ?-|1 ?[-+]) ?(e)[)}]", "(e e) e}", E_AS_A_VARIABLE),
-    (r"(?s)\A(?=.*?(?:\bk(?:_?\{?B\}?| ?\*? ?T)|hbar|[ħℏ]))"
+    (r"(?s)\A(?=.*?(?:\bk(?:_?\{?B\}?| ?\*? ?T)|hbar|[ħℏ]|\bh ?(?:\\nu|ν)))"
      r".*?(?:/|\}\{)(?P<place>(e))\b(?!\^|\*\*)",
      "/e {e", E_AS_A_VARIABLE),
     (r"[({]1 ?[-+] ?\\?(pi|π) ?(?:\\right)?[)}]"
-     r"|(pi|π) ?[-−] ?\\?(?:pi|π)(?:star|_|\^\{?\*)", "pi π",
-     "this pi is read as 3.141…; if it is a variable, give it a value"),
+     r"|(pi|π) ?[-−] ?\\?(?:pi|π)(?:star|_|\^\{?\*)", "pi π", PI_AS_A_VARIABLE),
     (r"(?s)\A(?=.*?(?<![\w.])gamma\b(?! ?(?:\\left)?[(\[{])).*?(?<![\w.\\])(?P<place>gamma) ?\(",
      "gamma", "this gamma is read as the function, though elsewhere it is a variable"),
     (r"(?:\A|[-+−=\d]|\b\w(?:_\w)? |\b[a-du-w])\s*+"
@@ -184,6 +193,7 @@ _CONVENTIONS_OF_A_FIELD = [
      _NOT_A_CROSS_PRODUCT),
     (r"(?<![A-Za-z])[JYIK]_\{[^{}]{1,20}[-+][^{}]{1,20}\}(?=(?:\\left)?\()", "J_{ Y_{ I_{ K_{",
      "this is read as a factor; a Bessel function is besselk(n, x) or its kin"),
+    (r"(?<![\w\\])(w) ?(?:[·⋅]|\\cdot) ?(x) ?[-+−] ?b\b", "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (r"(?<![\w\\])(?<!hat )([nN]) ?(?:[·⋅]|\\cdot) ?([hlmvHL])\)", "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (rf"{_UNIT_VECTOR % 'i'} ?[-+−].{{0,200}}?{_UNIT_VECTOR % 'j'}(?: ?[-+−]|[\s$.]*+\Z)", "j ĵ",
      "i and j are read as numbers; for a vector, write its components with commas between"),
@@ -206,6 +216,7 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?s)\A\w++ (?P<place>\((?P<same>\w++)\)) ?=(?!.*(?P=same))", "(", _NOT_A_UNIT),
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
+    (r"\d\.\d++ ?(?P<place>(m)/(s))(?![^\W²])", "m/s", _NOT_A_UNIT),
     (r"\A\w++\([tx]\) ?=(?=.*?\d[a-z])(?!.*?\d [a-z]\b.*? )"
      r".*[\d)²³] (?P<place>([mVANJWK]))[\s.]*+\Z",
      "(t) (x)", _NOT_A_UNIT),
@@ -230,6 +241,10 @@ _OTHER_LANGUAGES = [
      "log takes its base second, not first as in Julia"),
     (r"\A=.{0,999}?(?P<place>(?<![A-Z])[A-Z]\d++[A-Z]\d++)", "=",
      "a * may be missing between these two cells"),
+    (r"\A@ ?\((?![^)]*eps)(?s:.*?)\b(?P<place>(eps))\b", "eps",
+     "this is read as a variable; MATLAB's eps is 2^-52"),
+    (rf"{_COLUMN}{_BY_ITEMS}{_ROW}|{_ROW}{_BY_ITEMS}{_COLUMN}", ";",
+     "these are read as two vectors, item by item; in MATLAB a row and a column make a matrix"),
     (r"(?<=sum\()(abs2),", "abs2",
      "this is read as a variable; Julia's sum(abs2, x) is sum(x^2)"),
     (r"(?<![\w.])(?:sum|mean|prod|var|sd)\([^);\n]{0,60}?(?P<place>\w\[-\d++\])", "[-",

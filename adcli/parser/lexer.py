@@ -53,7 +53,7 @@ _ALTERNATIVES = (
     r"\\log_|log_(?=[{(\\])",
     NAME,
     _SHORT_FRACTION,
-    r"\\(?:begin|end)\{(?:equation|align|gather|displaymath|math)\*?\}",
+    r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|displaymath|math)\*?\}",
     r"\\(?:left|right|[bB]igg?[lr]) *+(?:\||\\vert\b)|\\[A-Za-z]++|\\.",
     rf"[{_RAISED}]++",
     r""""(?:[^"\\\n]|\\.){0,999}+"|(?<![\w)\]}.'])'[^'\n]{0,999}+'""",

@@ -35,7 +35,7 @@ _JOINED_CALLS = (
 _WORDS = r"(?=.*[aeiou]|[AEIOU])(?:[A-Z]?[a-z]{2,}+\d*+)++"
 """Such as `rate`, `Vmax` and `RiskFree`."""
 _SET_PHRASE = (
-    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT"
+    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT"
     r"|\w(?:_?\d)?e(?=\^[({]?[-−]?[\d.*]*[^\W\d])"
     r"|(?:(?<=(?:sin|cos|exp|log)\()|(?<=(?:ln|e\^)\()|(?<=e\^\(-)|(?<=exp\(-))"
     r"(?:(?!d)\w(?:_\w)?t|[abck]x)(?= ?[-+)])"

@@ -16,7 +16,6 @@ from adcli.parser.building import build
 from adcli.parser.named_values import left_out, overwritten, passed_over, set_names, to_tap
 from adcli.parser.names import (
     SPELLED_OUT,
-    canonical_name,
     listed,
     nearest,
     shortened,
@@ -25,9 +24,9 @@ from adcli.parser.names import (
 )
 from adcli.parser.ordering import in_order_of_use
 from adcli.parser.points import PointText, Values, read_values
-from adcli.parser.spellings import VECTOR_FONTS
 from adcli.parser.statements import parse
 from adcli.parser.syntax import Syntax
+from adcli.parser.unshaped import arrays_as_scalars
 
 if TYPE_CHECKING:
     from adcli.parser.full.shapes import Given
@@ -35,8 +34,6 @@ if TYPE_CHECKING:
 _MOST_CANDIDATES = 1000
 _LEAST_DATA = 10_000
 _MOST_NAMES_TRIED_AS_SCALARS = 2000
-_DOTTED_HAT = r"hat(?=[{ ]\w\}? ?\\cdot ?\\hat)"
-"""A hat marks an estimate too, but two with a dot between are unit vectors."""
 
 
 class Reading(NamedTuple):
@@ -220,30 +217,11 @@ def _read(
     notes += () if text.isascii() else _letters_spelled_out(graph.written)
     has_point = bool(values.named or values.bare)
     if not (given or has_point):
-        notes += [*_bold_scalars(graph.written), *_scalars_with_items(graph.written)]
+        notes += arrays_as_scalars(graph.written)
     if taps := to_tap(syntax, graph.written, wrt):
         has_point |= not graph.inputs
         graph = reader.build(syntax, bound, taps)
     return Reading(graph, point if has_point else None, notes)
-
-
-def _bold_scalars(graph: Graph) -> Iterator[Note]:
-    """Names that are set as vectors, or that begin a norm."""
-    bold_name = rf"\\(?:{VECTOR_FONTS}|{_DOTTED_HAT})[{{ ]\\?\w++\}}?+(?:_\w|_\{{\w++\}})?"
-    for found in re.finditer(rf"{bold_name}|(?<=\|\|)\w++(?=[^|]{{0,99}}\|\|)", graph.source):
-        if graph.input_shapes.get(name := canonical_name(found[0])) == ():
-            hint = f'for a vector, give --shape "{name}=n"'
-            yield Note("reading", f"{name} is read as a scalar", found.span(), help=hint)
-            return
-
-
-def _scalars_with_items(graph: Graph) -> Iterator[Note]:
-    for item in filter(is_item, graph.inputs):
-        if (name := array_name(item)) in graph.inputs:
-            message = f"{name} is read as one number, apart from {item}"
-            hint = f'for an array, give --shape "{name}=3"'
-            yield Note("reading", message, graph.span(graph.inputs[name]), help=hint)
-            return
 
 
 def _letters_spelled_out(graph: Graph) -> Iterator[Note]:

@@ -17,7 +17,7 @@ _SIGN_SPELLINGS = {
     "<=": r"≤ ⩽ ≦ \le \leq \leqslant",
     ">=": r"≥ ⩾ ≧ \ge \geq \geqslant",
     "!=": r"≠ ~= <> \ne \neq",
-    "=": r":= &= ≔ \coloneqq ≡ \equiv ≈ \approx ← \leftarrow \gets",
+    "=": r":= &= ≔ \coloneqq ≜ \triangleq ≡ \equiv ≈ \approx ← \leftarrow \gets",
     "^=": "**=",
     "and": r"&& & ∧ \land \wedge",
     "or": r"∨ \lor \vee",

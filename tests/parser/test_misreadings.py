@@ -666,7 +666,7 @@ def test_a_decrement_and_the_signs_of_a_trade_have_notes(text, said):
     assert said in notes(text)
 
 
-@pytest.mark.parametrize("text", ["--x", "x--x", "A x + b", r"e^{-\delta t}", "k*T/e^x", "x/e"])
+@pytest.mark.parametrize("text", ["--x", "x--x", "A x + B", r"e^{-\delta t}", "k*T/e^x", "x/e"])
 def test_what_only_looks_like_them_has_none(text):
     assert not notes(text)
 
@@ -949,3 +949,40 @@ def test_the_readings_of_a_divisor_keep_its_transpose():
 def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
     assert "each entry" in notes("function f(X)\n exp(X)\nend", X)
     assert not notes("function f(X)\n exp.(X)\nend", X)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain", "said"),
+    [
+        ("i = r + π + 0.5(π − 2) + 0.5y", "2r + πr", "3.141"),
+        (r"i = r + \pi", "r*sin(u + pi)", "3.141"),
+        (r"V = (h\nu - W)/e", "(h - W)/e", "2.718"),
+        ("area = a x b", "a x y", "times sign"),
+        ("v = 9.8 m/s^2 * t", "9.8*m/s^2*t", "unit"),
+        ("2·5x", "2·3x^2", "decimal point"),
+        ("ln (1+x)(2-x)", "ln(1+x)*(2-x)", "outside the logarithm"),
+        ("A*T^3/2*exp(-1/T)", "A*x^3/2", "fractional power"),
+        ("69.55 + 26.16*log(f)", "69.55 + 26.16*np.log(f)", "log10"),
+        ("Mw = (2/3)*log(M0) - 10.7", "(2/3)*log(x) - 10.7", "log10"),
+        ("@(x) log(x + eps)", "@(x, eps) log(x + eps)", "2^-52"),
+        ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
+    ],
+)
+def test_a_sign_of_another_meaning_gives_a_note(text, plain, said):
+    assert said in notes(text)
+    assert not notes(plain)
+
+
+def test_matlabs_column_and_row_are_not_added_in_silence():
+    assert "make a matrix" in notes("[a; b] + [1 2]", "a=1,b=2")
+    assert not notes("[a; b] + [1; 2]", "a=1,b=2")
+
+
+def test_a_one_beside_a_matrix_product_may_be_the_identity():
+    assert "diagonal" in notes("X^T X - 1", X)
+    assert "diagonal" not in notes("X^T X - 3", X) + notes("X - 1", X)
+
+
+def test_aligned_lines_are_outputs():
+    text = r"\begin{aligned} u &= x y \\ v &= x + y \end{aligned}"
+    assert Formula(text).grad("x=2,y=3")["value"] == [6, 5]

@@ -82,3 +82,24 @@ def test_the_help_for_sizes_names_every_array():
 @pytest.mark.parametrize("text", ["V = a · (b × c)", "A = ½|a × b|", r"N = r \times F"])
 def test_a_cross_product_of_scalars_has_a_note(text):
     assert "cross product" in answer("grad", text)["notes"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"y = W_2 \,\mathrm{ReLU}(W_1 x + b_1) + b_2",
+        r"h = \sigma(Wx + b)",
+        "tanh(W*x + b)",
+        r"\dot{x} = A x + B u",
+        r"(y - X\beta)^2",
+        "z - H x",
+        "A x + b",
+    ],
+)
+def test_a_customary_matrix_that_is_read_as_a_scalar_has_a_note(text):
+    assert any("read as scalars" in note.message for note in read(text).notes)
+
+
+@pytest.mark.parametrize("text", ["tanh(w*x + b)", "A*x + B*y + C", "A*x^2 + b", "F*x", "W*L"])
+def test_other_products_have_none(text):
+    assert not read(text).notes

@@ -31,13 +31,19 @@ def _squared_vectors(graph: Graph) -> Iterator[Note]:
 
 
 def _shifted_matrices(graph: Graph) -> Iterator[Note]:
-    """In `det(A - λ)` and `(1 - A)^-1`, the scalar stands for a multiple of the identity."""
-    for op, operands in zip(graph.ops, graph.arguments, strict=True):
-        if op and op.name in ("det", "logdet", "inv", "solve"):
-            terms = graph.arguments[matrix := operands[0]]
-            if graph.ops[matrix] in (ADD, SUB) and not all(x in graph.shapes for x in terms):
+    """In `det(A - λ)`, `(1 - A)^-1` and `F^T F - 1`, the scalar is a multiple of the identity."""
+    inverted = {
+        operands[0]
+        for op, operands in zip(graph.ops, graph.arguments, strict=True)
+        if op and op.name in ("det", "logdet", "inv", "solve")
+    }
+    for node, shape in graph.shapes.items():
+        terms = graph.arguments[node] if graph.ops[node] in (ADD, SUB) else ()
+        if shape == shape[:1] * 2 and not all(x in graph.shapes for x in terms):
+            is_product = any((op := graph.ops[x]) and op.name == "matmul" for x in terms)
+            if node in inverted or (is_product and any(graph.constants.get(x) == 1 for x in terms)):
                 message = "the scalar goes to every entry; times I, it goes to the diagonal alone"
-                yield Note("reading", message, graph.span(matrix))
+                yield Note("reading", message, graph.span(node))
 
 
 def _biases(graph: Graph) -> Iterator[Note]:

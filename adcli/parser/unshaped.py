@@ -1,0 +1,62 @@
+"""With no point and no shapes, each name is one number. These notes say where print shows more."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from adcli.diagnostics import Note
+from adcli.functions.primitives import MUL
+from adcli.graph import Graph
+from adcli.graph.names import array_name, is_item
+from adcli.parser.names import SPELLED_OUT, canonical_name, stem
+from adcli.parser.spellings import VECTOR_FONTS
+
+_DOTTED_HAT = r"hat(?=[{ ]\w\}? ?\\cdot ?\\hat)"
+"""A hat marks an estimate too, but two with a dot between are unit vectors."""
+_MATRICES = {
+    "W": ("x h a z X", ""),  # a layer
+    "X": ("w beta theta W", ""),  # a regression
+    "A": ("x", "b u"),  # a linear system, and not the line Ax + By + C
+    "F": ("x", "u w"),  # a Kalman filter's two equations
+    "H": ("x", "z v"),
+}
+"""By custom: what each multiplies, and any names of which the formula must then have one."""
+
+
+def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
+    yield from islice(_set_as_vectors(graph), 1)
+    yield from islice(_named_as_matrices(graph), 1)
+    yield from islice(_beside_their_items(graph), 1)
+
+
+def _set_as_vectors(graph: Graph) -> Iterator[Note]:
+    """Names that are bold, or that begin a norm."""
+    bold_name = rf"\\(?:{VECTOR_FONTS}|{_DOTTED_HAT})[{{ ]\\?\w++\}}?+(?:_\w|_\{{\w++\}})?"
+    for found in re.finditer(rf"{bold_name}|(?<=\|\|)\w++(?=[^|]{{0,99}}\|\|)", graph.source):
+        if graph.input_shapes.get(name := canonical_name(found[0])) == ():
+            hint = f'for a vector, give --shape "{name}=n"'
+            yield Note("reading", f"{name} is read as a scalar", found.span(), help=hint)
+
+
+def _named_as_matrices(graph: Graph) -> Iterator[Note]:
+    if graph.shapes or not any(name[0] in _MATRICES for name in graph.inputs):
+        return
+    names = {node: name for name, node in graph.inputs.items() if not is_item(name)}
+    letters = {node: stem(name).translate(SPELLED_OUT) for node, name in names.items()}
+    present = set(letters.values())
+    for node, (op, operands) in enumerate(zip(graph.ops, graph.arguments, strict=True)):
+        if op is MUL and (left := letters.get(operands[0])) in _MATRICES:
+            vectors, kin = map(str.split, _MATRICES[left])
+            if letters.get(operands[1]) in vectors and (not kin or present.intersection(kin)):
+                matrix, vector = map(names.get, operands)
+                hint = f'for a matrix and a vector, give --shape "{matrix}=(m,n),{vector}=n"'
+                message = f"{matrix} and {vector} are read as scalars"
+                yield Note("reading", message, graph.span(node), help=hint)
+
+
+def _beside_their_items(graph: Graph) -> Iterator[Note]:
+    for item in filter(is_item, graph.inputs):
+        if (name := array_name(item)) in graph.inputs:
+            message = f"{name} is read as one number, apart from {item}"
+            hint = f'for an array, give --shape "{name}=3"'
+            yield Note("reading", message, graph.span(graph.inputs[name]), help=hint)
