@@ -17,7 +17,11 @@ _SLOW_REACH = 0.02
 _BEND = 0.2
 """The slopes beside a guard and across it may differ by this share."""
 _SLACK, _COARSE = 1e-12, 1e-3
-ONE_SIDED_HELP = "if the guard stands in for a limit, return more terms of its series"
+_ONE_SIDED_HELP = "if the guard stands in for a limit, return more terms of its series"
+
+
+class OneSidedGuard(Note):
+    """Any point just beside a branch's edge gets one, so `check` drops them at its own samples."""
 
 
 def on_guards(lines: Lines, row: int, flat: Iterable[str]) -> Iterator[Note]:
@@ -110,7 +114,7 @@ def _beyond_a_guard(
             f"{entry_name(output, *[name] * order)} holds only until {graph.quote(test)} "
             f"changes, just {where} this {name}; beyond that, it is {other}"
         )
-        note = Note("reading", message, graph.span(test), output, help=ONE_SIDED_HELP)
+        note = OneSidedGuard("reading", message, graph.span(test), output, help=_ONE_SIDED_HELP)
         yield replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
 
 

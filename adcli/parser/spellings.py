@@ -120,6 +120,7 @@ FALSE_FRIENDS |= dict.fromkeys(
     ["diff", "Derivative", "derivative", "deriv", "series", "Series", "taylor"],
     "give only the function itself; adcli taylor --order N has its derivatives up to order N",
 )
+FALSE_FRIENDS["diff"] += "; for an array's differences, write x[1:] - x[:-1]"
 """Functions that we lack, whose nearest name is another function."""
 
 OTHER_FUNCTIONS = (

@@ -12,6 +12,7 @@ import numpy as np
 from adcli.functions import arrays, factoring, matrices, spectra
 from adcli.functions.array_composites import Definition
 from adcli.functions.boxes import Box, lacking, primal, shape_of
+from adcli.tracing.comparisons import log_comparison
 from adcli.tracing.operands import TRACED, as_operand
 
 _WORST_CONDITION = 1e8
@@ -119,7 +120,10 @@ def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
 
 @_for_each_matrix
 def pinv(a: Any) -> Any:
-    return spectra.pinv(_whole(a, "pinv"))
+    a = _whole(a, "pinv")
+    if np.any(np.linalg.matrix_rank(plain := primal(a)) < min(shape_of(a)[-2:])):
+        log_comparison(a, plain)  # where the rank rises, there is a pole
+    return spectra.pinv(a)
 
 
 def with_spectral_norms(norm: Definition) -> Definition:

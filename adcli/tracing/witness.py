@@ -206,8 +206,10 @@ def _counts_down(tests: Sequence[Test]) -> bool:
     for a, b in tests:
         if type(a.data) is type(b.data) is float:
             runs.setdefault(b.data, []).append(a.data - b.data)
-    long = (x for x in runs.values() if len(x) >= _FEWEST_PASSES and x[0] * x[-1] <= 0 != x[0])
-    return any(x in (sorted(x), sorted(x, reverse=True)) for x in long)
+    long = [x for x in runs.values() if len(x) >= _FEWEST_PASSES]
+    long += [x[-_FEWEST_PASSES:] for x in long]  # a projectile rises before it falls
+    crossing = (x for x in long if x[0] * x[-1] <= 0 != x[0])
+    return any(x in (sorted(x), sorted(x, reverse=True)) for x in crossing)
 
 
 def _is_near(side: Any, gap: Any, reach: float, small: float) -> bool:

@@ -353,3 +353,23 @@ def test_a_limit_that_replaces_a_failure_has_lost_its_derivative(derivative, at)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         derivative(at + 0.5)
+
+
+def test_a_pseudoinverse_has_a_pole_where_its_rank_rises():
+    ones = np.ones((2, 2))
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.grad(lambda a: np.linalg.pinv(ones + a * np.eye(2))[0, 0])(0.0)
+    with warnings.catch_warnings(action="error"):  # here it stays 1, and the entry is 1/(4a)
+        assert adcli.grad(lambda a: np.linalg.pinv(a * ones)[0, 0])(2.0) == pytest.approx(-1 / 16)
+
+
+def test_a_flight_of_whole_steps_has_a_warning():
+    def distance(angle):
+        x, y, vx, vy = 0.0, 0.0, 20 * np.cos(angle), 20 * np.sin(angle)
+        while y >= 0:
+            vy = vy - 0.01 * 9.81
+            x, y = x + 0.01 * vx, y + 0.01 * vy
+        return x
+
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        assert adcli.grad(distance)(0.72) < 0  # the range itself still rises

@@ -132,10 +132,10 @@ class Entries:
         parts = chain(*errors), allowed, self._residues(problem, settings, numbers)
         doubts = [*map(sum, zip_longest(*parts, fillvalue=0.0))]
         if is_sample and problem.needs_witness:
-            from adcli.analysis.guards import ONE_SIDED_HELP
+            from adcli.analysis.guards import OneSidedGuard
 
             # A sample is placed beside a branch's edge on purpose, to enter that branch.
-            notes = [note for note in notes if note.help != ONE_SIDED_HELP]
+            notes = [note for note in notes if not isinstance(note, OneSidedGuard)]
         return Truth(numbers, notes, cost.bits or 0, doubts, self._local(problem, notes), to_limit)
 
     def _local(self, problem: Problem, notes: Sequence[Note]) -> set[int]:

@@ -194,8 +194,9 @@ class FullGrammar:
         p, name, (term, start, _) = self.p, array_name(token[0]), owner
         function = _function(name) or function_named(name)
         if function is None:
-            help = None if p.peek() == "(" else "if this is a variable, write _ for the dot"
-            raise p.error(f"unknown method {p.typed(token)}", token[1:], help)
+            help = "for a product of arrays, write @; if this is a variable, write _ for the dot"
+            message = f"unknown method {p.typed(token)}"
+            raise p.error(message, token[1:], None if p.peek() == "(" else help)
         call = _Method(p, function, (f"\\{name}", start, token[2]), owner=term)
         if is_item(token[0]):  # x.shape[0]
             rest = tokenize(p.text[token[1] + len(name) : token[2]])[:-1]

@@ -92,7 +92,8 @@ def _key(c: Context, index: Index, part: list[Value], length: int, name: str | N
             c.choices.from_zero.add(name)
             c.choices.counts = {n: x for n, x in c.choices.counts.items() if x != name}
             raise Restart
-        help = f"its items are counted from {start} to {length - 1 + start}"
+        first = 0 if index.bracket == "_" and min(every) == 0 else start
+        help = f"its items are counted from {first} to {length - 1 + first}"
         raise c.error(f"{c.typed} is outside its array, whose length is {length:,}", help)
     if index.bracket == "[" and index.is_from_one:
         c.note("subscripts are read as counting from 1")

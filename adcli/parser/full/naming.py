@@ -209,7 +209,8 @@ class NamingBuilder(FormulaBuilder):
     def _scalar_named(self, stem: str, numbers: list[int], bracket: str) -> Value:
         """`z_k` is the scalar `z_1`, or `z1` or `z[1]` if that is the name that has a value."""
         if min(numbers) < 0:
-            raise self.c.error(f"{self.c.typed} has the subscript {min(numbers)}")
+            help = f"if {stem} is an array, give a point or its --shape"
+            raise self.c.error(f"{self.c.typed} comes before the first item", help)
         digits, item = list(map(str, numbers)), stem
         for number in numbers:
             item = item_name(item, number)
