@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import correct_digits, reference_for
@@ -49,6 +49,7 @@ class _Test(NamedTuple):
 
     position: int
     """Among the graph's branches."""
+    node: int
     span: Span | None
     smaller: float
     larger: float
@@ -81,7 +82,7 @@ def _tests(graph: Graph, problem: Problem) -> list[_Test]:
                 (low, _), (high, bound) = sorted((abs(values[x]), x) for x in graph.arguments[node])
                 is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
                 is_tolerance &= not _are_rivals(graph, *graph.arguments[node])
-                tests.append(_Test(position, graph.span(branch), low, high, is_tolerance))
+                tests.append(_Test(position, node, graph.span(branch), low, high, is_tolerance))
             elif op and op.is_condition:  # as in isclose
                 pending += graph.arguments[node]
     return tests
@@ -153,17 +154,28 @@ def _falls_to_zero(passes: list[float]) -> bool:
     return is_falling and (b - c) ** 2 >= _LEAST_TO_COME * c * ((a - b) - (b - c))
 
 
+def _residuals(tests: list[_Test]) -> list[float]:
+    """The largest of each pass. The tests of an array's items are consecutive nodes."""
+    runs = groupby(enumerate(tests), lambda pair: pair[1].node - pair[0])
+    return [max(test.larger for _, test in run) for _, run in runs]
+
+
 def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
     """The last test of a loop whose residual fell, but which ran out of passes first."""
     last = next((x for x in reversed(tests) if 0 < x.smaller <= LOOSEST_TOLERANCE), None)
-    if last is None:
+    if last is None or _are_rivals(graph, *graph.arguments[last.node]):
         return None
-    passes = [x.larger for x in tests if (x.span, x.smaller) == (last.span, last.smaller)]
+    is_same = partial(math.isclose, last.smaller, rel_tol=_SAME_TOLERANCE)
+    passes = _residuals([x for x in tests if x.span == last.span and is_same(x.smaller)])
     is_falling = len(passes) >= _FEWEST_PASSES and _falls_to_zero(passes[-_FEWEST_PASSES:])
     outcomes = [(graph.span(x), truth) for x, truth in graph.branches.items()]
     before, after = set(outcomes[: last.position]), outcomes[last.position :]
     has_other_exit = any((at, not x) in before and (at, x) not in before for at, x in after)
     return last if is_falling and not has_other_exit else None
+
+
+def runs_out_of_passes(problem: Problem) -> bool:
+    return _unmet(problem.graph, _own_tests(problem)) is not None
 
 
 def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:

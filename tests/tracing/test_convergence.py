@@ -257,6 +257,25 @@ def test_a_loop_that_runs_out_of_passes_has_a_note(tmp_path, text, is_short):
     assert ("still above its tolerance" in str(found["notes"])) == is_short
 
 
+MARKOV = """
+import numpy as np
+def f(x):
+    p, step = np.array([0.5, 0.5]), np.array([[1 - x, x], [0.998, 0.002]])
+    for _ in range(200):
+        p, old = p @ step, p
+        if np.allclose(p, old, rtol=0, atol=1e-12):
+            break
+    return p[0]
+"""
+
+
+def test_an_arrays_loop_may_run_out_of_passes_and_then_refutes_no_claim(tmp_path):
+    question = *written(tmp_path, MARKOV), "--at", 0.99
+    assert "still above its tolerance" in str(answer("grad", *question)["notes"])
+    steady = -0.998 / (0.99 + 0.998) ** 2
+    assert invoke("check", *question, "--claim", repr(steady)).exit_code == 3
+
+
 def test_a_simulations_slope_between_its_steps_is_not_given_as_its_trend(tmp_path):
     done = invoke("grad", *written(tmp_path, ROCKET), "--at", 100, "--format", "json")
     assert re.search(r"about 2(e1|0|3)\b", done.stdout)  # 300 / 0.13 / 100 = 23

@@ -1,5 +1,6 @@
 """The entries that a claim is about, their true values, and the verdicts on them."""
 
+import math
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from adcli.analysis.accuracy import distance, reference_for
 from adcli.analysis.answer import witnessed
 from adcli.analysis.changes import numbers_up_to
 from adcli.analysis.constants import without_residues
-from adcli.analysis.convergence import stops
+from adcli.analysis.convergence import runs_out_of_passes, stops
 from adcli.analysis.hessian import find_hessian
 from adcli.analysis.solvers import tightened
 from adcli.analysis.task import Task
@@ -165,7 +166,7 @@ class Entries:
             if limit:
                 places = map(self.place, range(len(self)))
                 return [float(distance(before.get(x, 0.0), limit[x])) for x in places]
-        return []
+        return [math.inf] * len(self) if runs_out_of_passes(problem) else []
 
 
 def _on_a_boundary(problem: Problem, notes: Sequence[Note]) -> set[str]:
