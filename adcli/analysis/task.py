@@ -58,7 +58,7 @@ class Task(NamedTuple):
         if letters := [graph.letters[n] for x in shapes.values() for n in x if n in graph.letters]:
             sizes = {x: ",".join(map(str, shape)) for x, shape in shapes.items()}
             example = ",".join(f"{name}=({size})" for name, size in sizes.items())
-            hint = f'give sizes as numbers, as in --shape "{example}"'
+            hint = f'give sizes as numbers, as in --shape "{example}"; any other name is a scalar'
             raise InputError(f"{what} cannot be written for any size {letters[0]}", help=hint)
         return self
 

@@ -115,6 +115,7 @@ FALSE_FRIENDS["lg"] = "write log10(x) or log2(x), whichever you mean"
 FALSE_FRIENDS["sqr"] = "write x^2 as in Pascal, or sqrt(x) as in Basic, whichever you mean"
 FALSE_FRIENDS["mix"] = "write a + (b - a)*t for mix(a, b, t)"
 FALSE_FRIENDS["dexp"] = "write exp(x) as in Fortran, or rate*exp(-rate*x) as in R"
+FALSE_FRIENDS["abs2"] = "write x^2"
 FALSE_FRIENDS["plogis"] = "write sigmoid(x)"
 FALSE_FRIENDS |= dict.fromkeys(
     ["diff", "Derivative", "derivative", "deriv", "series", "Series", "taylor"],

@@ -965,6 +965,8 @@ def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
         ("69.55 + 26.16*log(f)", "69.55 + 26.16*np.log(f)", "log10"),
         ("Mw = (2/3)*log(M0) - 10.7", "(2/3)*log(x) - 10.7", "log10"),
         ("@(x) log(x + eps)", "@(x, eps) log(x + eps)", "2^-52"),
+        ("E(R) = r_f + b*(r_m - r_f)", "E(R) = b*R", "part of a label"),
+        ("d = 4.9 t^2 (m)", "d = 4.9 t^2 (m + 1)", "unit"),
         ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
     ],
 )
@@ -986,3 +988,13 @@ def test_a_one_beside_a_matrix_product_may_be_the_identity():
 def test_aligned_lines_are_outputs():
     text = r"\begin{aligned} u &= x y \\ v &= x + y \end{aligned}"
     assert Formula(text).grad("x=2,y=3")["value"] == [6, 5]
+
+
+def test_the_shapes_that_a_refusal_suggests_are_taken():
+    text = r"\sum_{i,j} J_{ij} s_i s_j"
+    shapes = invoke("grad", text).stderr.split('"')[1]
+    assert answer("grad", text, "--shape", shapes)["inputs"] == ["J", "s"]
+
+
+def test_excels_average_takes_its_cells_one_by_one():
+    assert Formula("=AVERAGE(A1, A2, 4)").grad("A1=1,A2=4")["value"] == [3]

@@ -191,7 +191,9 @@ class Context(Recorder):
 
     def needs_sizes(self) -> InputError:
         letter = next(iter(self.builder.letters.values()), "n")
-        help = 'give sizes as numbers, as in --shape "x=3", or give a point'
+        shapes = ((name, self.shape(node)) for name, node in self.builder.inputs.items())
+        example = ",".join(f"{x}=({','.join(map(str, shape))})" for x, shape in shapes if shape)
+        help = f'give sizes as numbers, as in --shape "{example or "x=3"}", or give a point'
         return self.needs_shapes(f"{self.typed} cannot be written out for any size {letter}", help)
 
 

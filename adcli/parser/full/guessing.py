@@ -9,6 +9,7 @@ from adcli.functions.arrays import Shape
 from adcli.functions.primitives import ADD, MUL, NEG, SUB
 from adcli.graph import Graph
 from adcli.graph.names import is_item
+from adcli.parser.dialects import Dialect
 from adcli.parser.full.functions import ARRAY_FUNCTIONS
 from adcli.parser.full.loops import names_in, subscripted
 from adcli.parser.full.shapes import Given
@@ -25,7 +26,7 @@ _BIAS_OR_TARGET = re.compile(r"[bByY](?:_\w+|\d*)")
 def guessed(syntax: Syntax, given: Given, size: int | None) -> Given:
     """In a product that shows a transpose or `@`, capitals are matrices and other names vectors."""
     guess = _Guess(syntax, {*given.shapes, *given.data, *given.scalars})
-    if not guess.ranks:
+    if not guess.ranks or Dialect(syntax.text).is_excel:  # a cell holds one number
         return given
     letters = dict(given.letters)
     if size is None:

@@ -84,6 +84,8 @@ def _reduction(names: str, operation: Definition, of_several: str | None = None)
         if of_several and rest and not options and c.dialect.pools_arguments:
             pooled = (operation(y) if c.shape(y) else y for y in map(c.array, (x, *rest)))
             return FUNCTIONS[of_several].definition(c.scalar_functions, *(y.index for y in pooled))
+        if rest and c.dialect.is_excel:
+            x, rest = Items([x, *rest]), ()
         if of_several and not options:
             is_list = isinstance(x, Items) and not rest
             several = x.values if is_list else [x, *rest]
