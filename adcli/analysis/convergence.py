@@ -107,8 +107,14 @@ def _rate(last: _Test, tests: list[_Test]) -> float:
     return rate if rate <= _SLOWEST else 0
 
 
-def _extrapolated(before: Number, after: Number, rate: float) -> Number:
-    return type(after)(Decimal(before) + (Decimal(after) - Decimal(before)) / Decimal(1 - rate))
+def _extrapolated(before: Number, after: Number, factor: float) -> Number:
+    return type(after)(Decimal(before) + (Decimal(after) - Decimal(before)) * Decimal(factor))
+
+
+def _times_met(last: _Test, tests: list[_Test]) -> int:
+    """Each interval of an adaptive rule stops by itself, and adds its own error."""
+    is_same = partial(math.isclose, last.larger, rel_tol=_SAME_TOLERANCE)
+    return len(_residuals([x for x in tests if x.span == last.span and is_same(x.larger)]))
 
 
 def stops(problem: Problem, settings: Settings, order: int) -> Iterator[Stop]:
@@ -139,8 +145,8 @@ def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test])
             before = {place: x for place, x in found.items() if x and is_finite(x)}
             after = numbers_up_to(order, further, problem, run)
             if all(is_finite(after[place]) for place in before):
-                rate = _rate(last, later)
-                limit = {at: _extrapolated(x, after[at], rate) for at, x in before.items()}
+                factor = _times_met(last, tests) / (1 - _rate(last, later))
+                limit = {at: _extrapolated(x, after[at], factor) for at, x in before.items()}
                 yield Stop(last.span, before, after | limit)
                 continue
         if any(_was_unmet(x, last) for x in tests):

@@ -133,8 +133,10 @@ def _has_stairs(line: Restriction, row: int) -> bool:
     if not (line.gap(row, half) and line.gap(row, -half) and lost(half) * lost(-half) < 0):
         return False
     # The jumps may be a small error of the method, or may only wrap a number into a range.
-    rise = line.code(half)[row] - line.code(-half)[row]
-    if not _LEAST_SHARE < abs(rise / (lost(half) - lost(-half))) < _LEAST_SHARE**-2:
+    below, here, above = (line.code(step)[row] for step in (-half, 0, half))
+    share = abs((above - below) / (lost(half) - lost(-half)))
+    is_stationary = abs(above - here) + abs(below - here) < _LEAST_SHARE * abs(here)
+    if not ((is_stationary or share > _LEAST_SHARE) and share < _LEAST_SHARE**-2):
         return False
     growth = max(abs(lost(h * (1 + _NUDGE)) / lost(h) - 1) / _NUDGE for h in (half, -half))
     return growth < _LEVEL and lost(LONGEST_STEP) / lost(half) > _STEADY

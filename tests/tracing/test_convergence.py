@@ -297,6 +297,33 @@ def f(angle):
     assert trend == pytest.approx(800 * math.cos(2 * 0.72) / 9.81, rel=0.3)
 
 
+def test_a_staircase_is_noted_where_it_cancels_the_smooth_term(tmp_path):
+    source = """
+import numpy as np
+def f(a):
+    x = np.linspace(0, 5, 501)
+    return a + x[np.argmax(x * np.exp(-a * x))]
+"""  # it stands for a + 1/a, whose slope is 0 at 1
+    assert "in steps" in str(answer("grad", *written(tmp_path, source), "--at", 1)["notes"])
+
+
+def test_each_interval_of_an_adaptive_rule_adds_its_error(tmp_path):
+    source = """
+import math
+def f(a, low=0.0, high=1.0):
+    def rule(p, q):
+        return (q - p) * (math.exp(a * p) + math.exp(a * q)) / 2
+    middle = (low + high) / 2
+    halves = rule(low, middle) + rule(middle, high)
+    if abs(halves - rule(low, high)) < 1e-7:
+        return halves
+    return f(a, low, middle) + f(a, middle, high)
+"""
+    found = answer("grad", *written(tmp_path, source), "--at", 1)
+    digits = int(re.search(r"about (\d+) digits", str(found["notes"]))[1])
+    assert digits <= -math.log10(abs(found["jacobian"][0][0] - 1))  # the integral of x e^x is 1
+
+
 def test_many_small_kinks_have_a_curvature(tmp_path):
     found = answer("hessian", *written(tmp_path, BRAKING), "--at", 10)
     assert found["hessian"] == [[[0]]]
