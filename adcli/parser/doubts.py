@@ -232,6 +232,7 @@ _OTHER_LANGUAGES = [
     (r"(?:\A|[(*/=,]|return) *+(?P<place>(?:--|\+\+)(?P<name>[A-Za-z]\w*+))"
      r"(?=.{0,199}?(?:;|\b(?P=name)\b))",
      "-- ++", "this is read as two signs, not as changing the variable by 1 as in C"),
+    (r"(?<=[;\n]) *+(?P<place>--) [A-Za-z]", "--", "this is read as two signs, not as a comment"),
     (r"\breturn [^;\n]{0,99}?(?<![\w.*/])\d++/\d++(?!\.)(?=.{0,99};)", "return",
      "/ is exact, unlike in C"),
     (r"(?<![\w.])(?<!\d,)(?<![eE][-+])0++[1-7][0-7]++(?![\w.])", "01 02 03 04 05 06 07",

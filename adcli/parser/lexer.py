@@ -50,7 +50,7 @@ _ALTERNATIVES = (
     DOCSTRING,
     _NORMAL,
     rf"(?:{_MODULE})[A-Za-z][A-Za-z0-9_]*+|\\operatorname\*? *+\{{ *+\w++ *+\}}",
-    r"\\log_|log_(?=[{(\\])",
+    r"\\log ?_|log_(?=[{(\\])",
     NAME,
     _SHORT_FRACTION,
     r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|gathered|displaymath|math)\*?\}",

@@ -193,6 +193,19 @@ def _may_be_argument(p: Parser, part: str) -> bool:
     return bool(re.fullmatch(_USUAL_ARGUMENT, part)) or _is_known(p, part)
 
 
+def _may_have_factor_d(p: Parser, token: Token, letters: list[str]) -> bool:
+    """Whether d is a diameter, as in `πdL`, or a coefficient, as in `bx + dx`: no differential."""
+    word, start, _ = token
+    if letters[0] != "d" or re.fullmatch(_SHORT_WORD, word):
+        return False
+    has_kin = any(f"{other}{word[1:]}" in p.words for other in "abcs")
+    return (
+        has_kin
+        or bool(letters[2:])
+        or bool(re.search(r"(?:π|pi) ?\Z", p.text[max(0, start - 3) : start]))
+    )
+
+
 def _as_letters(
     p: Parser, token: Token, letters: list[str], has_coefficient: bool, is_handwritten: bool
 ) -> list[str]:
@@ -200,6 +213,8 @@ def _as_letters(
     word = token[0]
     known = [letter == "pi" or _is_known(p, letter) for letter in letters]
     is_word = letters[0] != "pi" and re.fullmatch(f"{_DIFFERENTIAL}|{_SHORT_WORD}", word)
+    if is_handwritten and not all(known) and _may_have_factor_d(p, token, letters):
+        return _keep_whole(p, token, letters)
     is_indexed = all(letter[1:] for letter in letters)
     if all(known) and (is_handwritten or not is_word):
         return letters

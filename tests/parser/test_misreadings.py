@@ -967,6 +967,11 @@ def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
         ("@(x) log(x + eps)", "@(x, eps) log(x + eps)", "2^-52"),
         ("E(R) = r_f + b*(r_m - r_f)", "E(R) = b*R", "part of a label"),
         ("d = 4.9 t^2 (m)", "d = 4.9 t^2 (m + 1)", "unit"),
+        ("L = 20 log10(4πdf/c)", "x + v dt", "not as d*f"),
+        (r"v = \frac{\pi dN}{60}", "dx^2 + dy^2", "not as d*N"),
+        (r"\frac{a+bx}{c+dx}", "f*dx + bx*x", "not as d*x"),
+        ("y' = -c y + dxy", "2 deg", "not as d*x*y"),
+        ("z = x*y; -- product", "z = x*y; -z", "comment"),
         ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
     ],
 )
@@ -998,3 +1003,16 @@ def test_the_shapes_that_a_refusal_suggests_are_taken():
 
 def test_excels_average_takes_its_cells_one_by_one():
     assert Formula("=AVERAGE(A1, A2, 4)").grad("A1=1,A2=4")["value"] == [3]
+
+
+@pytest.mark.parametrize("text", ["B = reshape(A,3,2); B(2,1)", "reshape(A, [3, 2])"])
+def test_matlabs_reshape_is_not_taken_for_numpys(text):
+    at = "A=[1 2 3; 4 5 6]"
+    with pytest.raises(InputError, match="by columns"):
+        read(text, [at])
+    assert Formula("A.T.reshape(2, 3).T").grad(at)["value"] == [1, 5, 4, 3, 2, 6]
+    assert Formula("reshape(A, (3, 2))").grad(at)["value"] == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_space_may_come_before_a_logarithms_base():
+    assert Formula(r"\log _{10}(x)").grad("x=100")["value"] == [2]

@@ -83,8 +83,12 @@ def _eye(c: Context, n: Value) -> Any:
 def _reshape(c: Context, x: Value, *sizes: Value, shape: Value = NONE) -> Any:
     array, wanted = as_array(c, x), _sizes(c, sizes or (shape,))
     before = c.shape(array)
-    if c.dialect.array_style == "MATLAB" and len(wanted) > 1:
-        raise c.ambiguous("filling by rows, as np.reshape does", "by columns, as in MATLAB")
+    # NumPy's function takes its sizes as one tuple. Only its method takes them one by one.
+    is_matlabs = re.match(r"(?is)reshape\(.*(?:, *\w+, *\w+|\])\)", c.typed) and not c.is_method
+    if (is_matlabs or c.dialect.array_style == "MATLAB") and len(wanted) > 1:
+        error = c.ambiguous("filling by rows, as np.reshape does", "by columns, as in MATLAB")
+        error.help = "by rows, write A.reshape(m, n); by columns, A.T.reshape(n, m).T"
+        raise error
     if any(size in c.builder.letters for size in before):
         raise c.needs_sizes()
     try:
