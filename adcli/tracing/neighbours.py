@@ -18,9 +18,9 @@ _ROUNDING = 1e-13
 _UNSHRUNK = 0.7
 
 
-def differ(plain: Any, traced: Any) -> bool:
+def differ(plain: Any, traced: Any, slack: float = _SLACK) -> bool:
     is_lost = is_nan(traced) & (abs(plain) < math.inf)
-    return holds_anywhere(is_lost | (abs(plain - traced) > _SLACK * abs(plain)))
+    return holds_anywhere(is_lost | (abs(plain - traced) > slack * abs(plain)))
 
 
 def diverge(rises: Rises, steps: Sequence[float], value: Any, slope: Any) -> bool:

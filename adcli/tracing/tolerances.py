@@ -10,6 +10,7 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from adcli.functions.boxes import shape_of
+from adcli.functions.primitives import ABS, SUB
 from adcli.graph.order import post_order
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.neighbours import holds_anywhere
@@ -29,7 +30,8 @@ def stops_too_soon(
         sizes = [_size(x.data) for x in residuals]
         *earlier, latest = (b / a for a, b in pairwise(sizes))
         # A loop that only scales a number down, as in range reduction, solves nothing.
-        if not math.isclose(changes[-1] * sizes[0], changes[0] * sizes[-1]):
+        is_in_step = math.isclose(changes[-1] * sizes[0], changes[0] * sizes[-1])
+        if not is_in_step or _is_difference(residuals[-1]):
             rate = min(latest, *(latest**2 / x for x in earlier[-1:]), _SLOWEST)  # Newton's falls
             to_come = rate if _is_applied(residuals, set(in_order(outputs))) else 1
             if changes[-1] * to_come / (1 - rate) > 0.1**SETTLED_DIGITS * max(changes):
@@ -51,6 +53,10 @@ def _loops(tests: Sequence[Sequence[Node]]) -> Iterator[list[Node]]:
             is_small = _size(bound.data) <= _LOOSEST * _size(residuals[0].data)
             if (is_small or isinstance(bound, Constant)) and _is_deeper(last, residuals[-1]):
                 yield [*residuals, last]
+
+
+def _is_difference(x: Node) -> bool:
+    return x.op is ABS and x.operands[0].op is SUB
 
 
 def _is_unmet(test: Sequence[Node]) -> bool:

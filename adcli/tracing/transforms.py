@@ -5,7 +5,6 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from typing import Any
 
 from adcli.autodiff.jacobian import Mode, cheaper_mode
@@ -20,7 +19,7 @@ from adcli.tracing.comparisons import (
 )
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
-from adcli.tracing.operands import NUMBER, as_operand, is_foreign
+from adcli.tracing.operands import NUMBER, as_operand
 from adcli.tracing.refusals import naming_causes, warning_of_caught_refusals
 from adcli.tracing.reruns import rerun
 from adcli.tracing.ties import Test, ties
@@ -77,10 +76,7 @@ class _Trace:
         cuts = [Cut(x.function, here(x.operand)) for x in log if isinstance(x, Cut)]
         witness = Witness(self.inputs, self.outputs, on_plain_numbers)
         if kinds := [x.kind for x in log if type(x) is Unwrapped]:
-            pairs = zip(leaves(self.argument), self.inputs, strict=True)
-            witness.check_value(
-                [copy(x) if is_foreign(x) else y._plain() for x, y in pairs], kinds[0]
-            )
+            witness.check_unwrapped(leaves(self.argument), kinds[0])
         witness.check(tests, cuts)
 
     def _run(self, function: Traceable) -> None:

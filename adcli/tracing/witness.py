@@ -27,9 +27,11 @@ from adcli.tracing.neighbours import (
     is_nan,
     least,
 )
+from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.ties import ZERO, Test, is_guard
 from adcli.tracing.tolerances import SETTLED_DIGITS, stops_too_soon
+from adcli.tracing.value import Value
 
 Run = Callable[[list[Any]], list[Any]]
 Line = Mapping[Node, Any]
@@ -42,6 +44,8 @@ _SUSPECTS_REACH = 0.02
 _AT_A_TIE = 1e-12
 _FEWEST_PASSES = 20
 _SHORTEST_STEP, _LONG_STEP = 1e-5, 1e-2
+_ROUNDING = 1e-9
+"""Two standard deviations of a million numbers differ by far more."""
 _FEW_INPUTS = 4
 _TINY = 1e-300
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
@@ -94,31 +98,35 @@ class Witness:
                 through = f"reaches the result only through {function}()"
                 _warn(f"A slope is 0 because its input {through}.")
 
-    def check_value(self, given: list[Any], container: type) -> None:
-        """After tracing has taken a `container` for a plain array."""
+    def check_unwrapped(self, given: Sequence[Any], container: type) -> None:
+        """After tracing has taken a `container` for a plain array. `given` are the arguments.
+
+        Values are compared just off the point, since at one such as 0 any two may agree.
+        """
+        moves = [_LONG_STEP * move for move in self._oblique.values()]
+        plain = [x._plain() + move for x, move in zip(self.inputs, moves, strict=True)]
+        triples = zip(given, moves, plain, strict=True)
         try:
             with quietly():
-                differs = self._differs_on(given)
+                theirs = self.run([x + move if is_foreign(x) else y for x, move, y in triples])
+                pairs = list(zip(theirs, self.run(list(map(Value, plain))), strict=True))
         except Warning:  # an inner differentiation's, which the caller has made an error
             raise
         except Exception:  # the code works on plain arrays alone, so those are meant
             return
-        if differs:
+        if any(shape_of(a) != shape_of(b) or differ(a, b, _ROUNDING) for a, b in pairs):
             _warn(
-                f"The result is wrong: tracing took a {container.__name__} for a plain array, and "
-                "the function gives another value without that. Work on its NumPy array."
+                f"The result may be wrong: tracing took a {container.__name__} for a plain array, "
+                "and the function gives another value without that. Work on its NumPy array."
             )
 
     def _on_value(self) -> Iterator[str]:
         """An `except` that has caught an error of tracing commonly returns a constant or NaN."""
         has_nan = any(holds_anywhere(is_nan(y.data)) for y in self.outputs)
-        is_suspect = has_nan or all(isinstance(y, Constant) for y in self.outputs)
-        if is_suspect and self._differs_on([x._plain() for x in self.inputs]):
-            yield _OTHER_VALUE
-
-    def _differs_on(self, given: list[Any]) -> bool:
-        pairs = zip(self.run(given), self.outputs, strict=True)
-        return any(shape_of(a) != shape_of(y.data) or differ(a, y.data) for a, y in pairs)
+        if has_nan or all(isinstance(y, Constant) for y in self.outputs):
+            plain = self.run([x._plain() for x in self.inputs])
+            if any(differ(a, y.data) for a, y in zip(plain, self.outputs, strict=True)):
+                yield _OTHER_VALUE
 
     def _doubts(self, tests: Sequence[Test]) -> Iterator[str]:
         gaps, only_tested = list(map(_gap, tests)), self._only_in(tests)

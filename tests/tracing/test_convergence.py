@@ -415,3 +415,14 @@ def test_a_loop_that_never_ends_beside_the_point_costs_no_answer(tmp_path):
     with pytest.warns(RuntimeWarning, match="stops early"), ThreadPoolExecutor() as pool:
         slopes = [adcli.grad(f)(0.0), pool.submit(adcli.grad(f), 0.0).result()]
     assert slopes == pytest.approx([5.422023214] * 2, rel=1e-5)
+
+
+def test_a_linear_iteration_is_no_range_reduction():
+    def fixed_point(a):
+        x = 0.0
+        while abs((new := x / 2 + a) - x) > 1e-3:
+            x = new
+        return new
+
+    with pytest.warns(RuntimeWarning, match="tolerance"):
+        assert adcli.grad(fixed_point)(2.0) != pytest.approx(2, rel=1e-6)

@@ -20,6 +20,8 @@ FRAME = pd.DataFrame({"s": S, "t": T})
         (lambda w: (w**2 * S * T[::-1]).sum(), 2.0),
         (lambda w: (w**2 * FRAME).sum().max(), 2.0),
         (lambda w: (w**2 * S[::-1])[0], 2.0),
+        (lambda w: (w * S * T[::-1]).sum(), 0.0),
+        (lambda w: (w * pd.Series(range(50_000))).std(), 2.0),
         (lambda s: s.var(), S),
     ],
 )
