@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 
 from adcli.diagnostics import Span
-from adcli.functions.primitives import DIV
+from adcli.functions.primitives import DIV, E
 from adcli.parser.dialects import EXCEL_DIFFERS, Level
 from adcli.parser.functions import FUNCTIONS, MATHEMATICA_ORDER, Builtin
 from adcli.parser.lexer import Token, is_number
@@ -62,12 +62,24 @@ class OpenCall:
             if self.token[0].isupper():
                 ours = ours.format(plain="ab")
                 p.note(f"{self.token[0]} is read as {ours}, which is not Excel's meaning", span)
+        if function.name == "log" and count == 2 and not (self.extra or p.dialect.is_excel):
+            function = self._logarithm(arguments, span)
         if function.name in ("sum", "product") and not p.full:
             self._check_reduction(arguments, span)
         if function.whole_argument is not None:
             self._note_varying_order(arguments[function.whole_argument])
         call = Call(function, self.token, bool(self.power))
         return p.add(call, (*arguments, *self.power), span), *span
+
+    def _logarithm(self, arguments: list[int], span: Span) -> Builtin:
+        """Python has the base second, and Julia has it first."""
+        p, (first, second) = self.p, map(self.p.head, arguments)
+        if p.dialect.shows("Julia"):
+            p.note("log takes its base first here, as in Julia", span)
+            return MATHEMATICA_ORDER["Log"]
+        if (first is E or isinstance(first, Decimal)) and not isinstance(second, Decimal):
+            p.note("log takes its base second, not first as in Julia", span)
+        return self.function
 
     def _note_varying_order(self, order: int) -> None:
         """With no point, nothing else would show that `besselj(x, 0)` has its arguments swapped."""

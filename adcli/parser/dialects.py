@@ -140,6 +140,11 @@ class Dialect:
         return bool(has_dot or self.array_style == "MATLAB") and not self.shows("Julia", "Python")
 
     @cached_property
+    def has_matlabs_semicolon(self) -> bool:
+        """The weakest sign: one that ends the last line, or parts a column's items."""
+        return bool(self.search(r";\s*+\Z|;[^][;]*+\]", ";")) and not self.is_code
+
+    @cached_property
     def counts_from_one(self) -> bool:
         """Whether `x[1]` is the first item."""
         return bool(self.shows("R", "Julia"))

@@ -241,8 +241,6 @@ _OTHER_LANGUAGES = [
      "this is read as a variable, not as a shader's suffix for half precision"),
     (r"(?<!&)& *+\d++(?! *+[-+*/^<>=.\w])", "&",
      "& is read as a logical and, not as a bitwise one"),
-    (r"\A(?!=)(?s:.*?)(?P<place>\b(?:log|LOG)\.?\( *(?:[\d.]++|e) *,)(?![\d. ]++\))", "log LOG",
-     "log takes its base second, not first as in Julia"),
     (r"\A=.{0,999}?(?P<place>(?<![A-Z])[A-Z]\d++[A-Z]\d++)", "=",
      "a * may be missing between these two cells"),
     (r"\A@ ?\((?![^)]*eps)(?s:.*?)\b(?P<place>(eps))\b", "eps",

@@ -1010,7 +1010,8 @@ def test_matlabs_reshape_is_not_taken_for_numpys(text):
     at = "A=[1 2 3; 4 5 6]"
     with pytest.raises(InputError, match="by columns"):
         read(text, [at])
-    assert Formula("A.T.reshape(2, 3).T").grad(at)["value"] == [1, 5, 4, 3, 2, 6]
+    by_columns = "1 .* transpose(transpose(A).reshape(2, 3))"
+    assert Formula(by_columns).grad(at)["value"] == [1, 5, 4, 3, 2, 6]
     assert Formula("reshape(A, (3, 2))").grad(at)["value"] == [1, 2, 3, 4, 5, 6]
 
 

@@ -20,6 +20,8 @@ from adcli.parser.names import is_name
 from adcli.parser.state import BRACKETS, Group, Operand, Parser
 from adcli.parser.syntax import Call
 
+_OWNER_SECOND = ("where", "polygamma")
+"""In PyTorch, `x.where(test, y)` is `where(test, x, y)`."""
 _ATTRIBUTES = "shape", "size", "ndim", "length"
 _SQUARE = r"\^2|\^\{2\}"
 _NORM_ORDER = (
@@ -289,7 +291,9 @@ class _Method(calls.OpenCall):
     owner: int = 0
 
     def finish(self, arguments: list[int], end: int) -> Operand:
-        return calls.OpenCall.finish(self, [self.owner, *arguments], end)
+        place = int(self.function.name in _OWNER_SECOND)
+        arguments = [*arguments[:place], self.owner, *arguments[place:]]
+        return calls.OpenCall.finish(self, arguments, end)
 
 
 def _function(name: str) -> Builtin | None:

@@ -22,6 +22,7 @@ def indexed(c: Context, value: Value, index: Index, subscripts: list[Value]) -> 
             raise c.needs_sizes()
         return arrays.reshape(matrices.transposed(array), (math.prod(shape),)).index
     is_linear = index.bracket == "(" or c.dialect.counts_from_one  # where A[2] is one item
+    is_linear |= index.bracket == "[" and _may_count_from_one(c, []) and c.choices.is_from_one
     if len(axes) > len(shape) or (is_linear and len(axes) < len(shape)):
         raise c.error(f"{c.typed} has the wrong number of subscripts for {c.described(array)}")
 
@@ -57,6 +58,17 @@ def _may_count_from_one(c: Context, part: list[Value]) -> bool:
     return dialect.array_style == "MATLAB" or (is_range and "**" not in dialect.sample)
 
 
+def _has_step_last(c: Context) -> bool:
+    """Fortran writes `x(1:9:2)` for MATLAB's `x(1:2:9)`."""
+    is_fortran = bool(c.dialect.shows("Fortran")) or "**" in c.dialect.sample
+    if is_fortran or not c.dialect.may_be_matlab:
+        reading = (
+            "first:last:step, as in Fortran" if is_fortran else "first:step:last, as in MATLAB"
+        )
+        c.note(f"this range is read as {reading}")
+    return is_fortran
+
+
 def _key(c: Context, index: Index, part: list[Value], length: int, name: str | None) -> Any:
     """One axis of NumPy's key."""
     is_any_length = length in c.builder.letters
@@ -67,6 +79,8 @@ def _key(c: Context, index: Index, part: list[Value], length: int, name: str | N
         ends = [None if x == NONE else whole_number(c, x) for x in part]
         if all(end is None for end in ends) or (not index.is_from_one and ends[2:] != [0]):
             return slice(*ends)
+        if ends[2:] and index.bracket == "(" and _has_step_last(c):
+            ends[1:] = ends[:0:-1]
         first, *step, last = ends
         if first is None or last is None or 0 in ends[1:]:
             raise c.error(f"{c.typed} needs both ends of its range, and a step other than 0")

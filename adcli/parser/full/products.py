@@ -112,6 +112,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
         if c.dialect.shows_primes and (ranks[0] == 2 or isinstance(a, Row)):
             return matrix_product(c, a, matrices.inv(c.array(b)).index)
         raise c.ambiguous("the elementwise quotient, ./", "a product with inv(…)")
+    if sign == "/" and ranks == [1, 1] and style == "MATLAB":
+        c.note("this / is read as elementwise, where MATLAB's solves for a least-squares factor")
     if "×" in (sign, head.follows):
         _refuse_chained_cross(c, head, a, ranks)
     if head.op is not MUL or not all(ranks) or sign == ".*" or (sign, style) == ("*", "NumPy"):
@@ -121,6 +123,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     if sign == "×" and are_columns:
         return matrices.cross(c.array(a), c.array(b)).index
     if sign == "*" and are_columns and style is None:
+        if c.dialect.has_matlabs_semicolon:
+            c.note("this * is read as elementwise; MATLAB's row times a column is written with @")
         return elementwise(c, MUL, [a, b])
     is_unclear = sign == "*" and (are_columns or (style is None and not isinstance(a, Row)))
     is_unclear |= not sign and not isinstance(a, Row) and bool(c.dialect.shows("Wolfram"))

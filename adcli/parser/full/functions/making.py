@@ -84,10 +84,11 @@ def _reshape(c: Context, x: Value, *sizes: Value, shape: Value = NONE) -> Any:
     array, wanted = as_array(c, x), _sizes(c, sizes or (shape,))
     before = c.shape(array)
     # NumPy's function takes its sizes as one tuple. Only its method takes them one by one.
-    is_matlabs = re.match(r"(?is)reshape\(.*(?:, *\w+, *\w+|\])\)", c.typed) and not c.is_method
-    if (is_matlabs or c.dialect.array_style == "MATLAB") and len(wanted) > 1:
+    is_matlabs = c.dialect.array_style == "MATLAB" or re.search(r"(?:, *\w+, *\w+|\])\)$", c.typed)
+    is_bare = c.typed.lower().startswith("reshape(") and not c.is_method
+    if is_matlabs and is_bare and len(wanted) > 1:
         error = c.ambiguous("filling by rows, as np.reshape does", "by columns, as in MATLAB")
-        error.help = "by rows, write A.reshape(m, n); by columns, A.T.reshape(n, m).T"
+        error.help = "by rows, A.reshape(m, n); by columns, transpose(transpose(A).reshape(n, m))"
         raise error
     if any(size in c.builder.letters for size in before):
         raise c.needs_sizes()
@@ -111,7 +112,7 @@ def _size(c: Context, x: Value, dimension: Value = NONE, *, axis: Value = NONE) 
     along = axis_of(c, axis, dimension) if c.is_method else axis_of(c, axis, dims=dimension)
     if along is None and c.shape(array)[1:]:
         if c.typed.lower().startswith("length"):
-            raise c.ambiguous("numel(…)", "size(…, 1)")
+            raise c.ambiguous("numel(…)", "size(…, 1)", "the longer side, as in MATLAB")
         if c.typed.startswith("size(") and c.dialect.array_style == "MATLAB":
             c.note(f"{c.typed} is read as the number of entries, not as the two lengths")
     if re.match(r"length\(|.*\.length\(\)$", c.typed) and not _counts_items(c.dialect):

@@ -46,6 +46,10 @@ def _along(c: Context, x: Any, where: tuple[Value, ...], options: dict[str, Valu
     is_numpy = c.dialect.array_style == "NumPy" or _is_numpy_call(c)
     if where and axis and _is_python_sum(c):
         c.note(f"{c.typed} is read as a sum along an axis, where Python's own starts at {axis}")
+    if "dim" in options and axis and not _is_numpy_call(c):
+        if c.dialect.shows("Fortran"):
+            return axis - 1, keeps
+        c.note("dim is read as counting from 0, as in PyTorch, and not from 1 as in Fortran")
     if where and not is_numpy and axis in (1, 2):
         if axis == 1 and c.dialect.array_style != "MATLAB":
             raise c.ambiguous("axis=1, as in NumPy", "axis=0, as MATLAB's first dimension")
@@ -70,8 +74,19 @@ def _reducing_columns(c: Context, is_numpy: bool) -> str | None:
         return "Mathematica"
     if _is_python_sum(c):
         return "Python's own sum"
-    ends_quietly = c.dialect.sample.rstrip().endswith(";") and not c.dialect.is_code
-    return "MATLAB" if (c.dialect.may_be_matlab or ends_quietly) and not is_numpy else None
+    is_matlab = c.dialect.may_be_matlab or c.dialect.has_matlabs_semicolon
+    return "MATLAB" if is_matlab and not is_numpy else None
+
+
+def _refuse_values_and_indices(c: Context, name: str) -> None:
+    """Along a dimension, PyTorch's `max` gives a pair, of which code then takes the first."""
+    start, end = c.span
+    before = c.text[max(0, start - 80) : start]
+    is_taken_apart = c.text.startswith("[", end) or re.search(r", *\w+ *= *\Z", before)
+    is_torchs = re.search(rf"(?<!np)(?<!numpy)\.{name}\(", c.typed)
+    if is_torchs and is_taken_apart:
+        help = f"for the values, write a{name}, with no [0]; for NumPy's meaning, write axis="
+        raise c.error(f"in PyTorch, {c.typed} is a pair of values and indices", help)
 
 
 def _reduction(names: str, operation: Definition, of_several: str | None = None) -> None:
@@ -106,6 +121,8 @@ def _reduction(names: str, operation: Definition, of_several: str | None = None)
         axis, keeps = _along(c, array, rest, options)
         if not c.shape(array):
             return array
+        if is_extreme and axis is not None and "axis" not in options:
+            _refuse_values_and_indices(c, str(of_several))
         result = operation(array, axis, keeps)
         is_matlab = c.dialect.array_style == "MATLAB" and ("dims" in options or rest)
         return Row(result.index) if is_matlab and axis == 0 and c.shape(result) else result
@@ -121,8 +138,9 @@ ARRAY_FUNCTIONS["symsum"] = ARRAY_FUNCTIONS["sum"]
 
 
 @declare("var")
-def _variance(c: Context, x: Value, axis: Value = NONE, *, ddof: Value = NONE) -> Any:
-    array, along = true_array(c, x), axis_of(c, axis)
+def _variance(c: Context, x: Value, *where: Value, ddof: Value = NONE, **options: Value) -> Any:
+    array, (along, keeps) = true_array(c, x), _axis_and_keepdims(c, where, options)
+    keeps |= "dims" in options and bool(along)
     if c.typed.startswith("var(") and c.dialect.shows("R") and c.rank(array) > 1:
         raise c.error(f"in R, {c.typed} is a covariance matrix", "write it with crossprod")
     if ddof == NONE and (c.typed.startswith(("torch.", "sd(")) or c.dialect.counts_from_one):
@@ -132,10 +150,11 @@ def _variance(c: Context, x: Value, axis: Value = NONE, *, ddof: Value = NONE) -
     squares = c.pow(array - reductions.mean(array, along, bool(along)), 2)
     axes = range(c.rank(array)) if along is None else [along]
     count = reduce(c.mul, [c.size(array, k) for k in axes], c.constant(1))
-    return reductions.total(squares, along) / (count if ddof == NONE else count - c.array(ddof))
+    total = reductions.total(squares, along, keeps)
+    return total / (count if ddof == NONE else count - c.array(ddof))
 
 
-declare("std sd")(lambda c, x, axis=NONE, *, ddof=NONE: c.sqrt(_variance(c, x, axis, ddof=ddof)))
+declare("std sd")(lambda c, x, *where, **options: c.sqrt(_variance(c, x, *where, **options)))
 
 
 def _softmax_axis(c: Context, x: Any, where: tuple[Value, ...], options: dict[str, Value]) -> Any:
