@@ -6,6 +6,7 @@ passes would add a geometric series of such changes, as in Aitken's extrapolatio
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from itertools import groupby, pairwise
@@ -31,7 +32,8 @@ _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
 _MOST_LOOPS = 3
 _FEWEST_PASSES = 5
-_SLOWEST = 0.9999
+_LINEAR, _SLOWEST = 1e-3, 0.9999
+_IDLE = 1e-14
 _LEAST_TO_COME = 0.01
 """The share of a residual that its further falls must add up to, by Aitken's extrapolation."""
 _HELP = "tighten the tolerance, or end the solver with a few Newton steps"
@@ -125,31 +127,39 @@ def _own_tests(problem: Problem) -> list[_Test]:
     return _tests(problem.graph, problem) if problem.retrace else []
 
 
+def _overruling(problem: Problem, test: _Test) -> Graph | None:
+    with suppress(InputError):
+        graph = problem.retrace and problem.retrace(problem.floats, test.position)
+        if graph and list(graph.output_names) == list(problem.graph.output_names):
+            return graph
+    return None
+
+
 def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test]) -> Iterator[Stop]:
-    if problem.retrace is None:
-        return
+    def numbers(graph: Graph) -> Numbers:
+        return numbers_up_to(order, graph, problem, partial(reference_for, settings=settings))
+
     met = {x.span: x for x in tests if x.is_tolerance and x.smaller < x.larger}
     for last in list(met.values())[-_MOST_LOOPS:]:
-        count = sum(_is_repeated(last, x) for x in tests)
-        try:
-            further = problem.retrace(problem.floats, last.position)
-        except InputError:
-            further = None
-        if further and list(further.output_names) == list(problem.graph.output_names):
-            later = _tests(further, problem)
-            if sum(_is_repeated(last, x) for x in later) <= count:
+        unmet = [x for x in tests if _was_unmet(x, last)]
+        if further := _overruling(problem, last):
+            later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
+            if sum(map(is_repeated, later)) <= sum(map(is_repeated, tests)):
                 continue  # it guards a special case, and ends no loop
-            run = partial(reference_for, settings=settings)
-            found = numbers_up_to(order, problem.graph, problem, run)
             # A slope of 0 was lost outright, which is for the witness to find.
-            before = {place: x for place, x in found.items() if x and is_finite(x)}
-            after = numbers_up_to(order, further, problem, run)
+            before = {at: x for at, x in numbers(problem.graph).items() if x and is_finite(x)}
+            after = numbers(further)
             if all(is_finite(after[place]) for place in before):
                 factor = _times_met(last, tests) / (1 - _rate(last, later))
+                # In a cycle, an item may rest for a pass. Then the pass before must serve.
+                rate = last.smaller / unmet[-1].larger if unmet else 0
+                is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
+                if is_idle and (fewer := _overruling(problem, unmet[-1])):
+                    after, factor = numbers(fewer), -rate * factor
                 limit = {at: _extrapolated(x, after[at], factor) for at, x in before.items()}
                 yield Stop(last.span, before, after | limit)
                 continue
-        if any(_was_unmet(x, last) for x in tests):
+        if unmet:
             yield Stop(last.span, {}, {})
 
 

@@ -13,6 +13,7 @@ from adcli.engines.auto import Auto
 
 _SHARE_OF_THE_TIME = 1 / 3
 _FEWEST_SHOWN = 6
+_LIKELY_BIAS = 1e-3
 
 
 class Tightened(NamedTuple):
@@ -29,15 +30,23 @@ class Tightened(NamedTuple):
 
 
 def tightened(problem: Problem, result: Result, settings: Settings) -> dict[Place, Tightened]:
-    """The entries that have both estimates."""
+    """Empty if no solver could be tightened."""
     if not (problem.graph.is_opaque and problem.run_tightened and result.errors):
         return {}
     settings = replace(settings, timeout=_SHARE_OF_THE_TIME * settings.timeout)
     tight = Auto().differentiate(replace(problem, run=problem.run_tightened), settings)
+    if not any(map(is_finite, tight.values)):
+        return {}
     errors = map(sum, zip(chain(*result.errors), chain(*tight.errors or ()), strict=True))
     found = map(Tightened, chain(*result.jacobian), chain(*tight.jacobian), errors)
     places = product(problem.graph.output_names, problem.wrt)
-    return {place: x for place, x in zip(places, found, strict=True) if is_finite(x.error)}
+    pairs = ((place, x) for place, x in zip(places, found, strict=True) if is_finite(x.loose))
+    return {place: x if is_finite(x.error) else _unmeasured(x.loose) for place, x in pairs}
+
+
+def _unmeasured(loose: Number) -> Tightened:
+    """A minimizer that is pressed too hard gives only noise, and its bias stays unknown."""
+    return Tightened(loose, loose, _LIKELY_BIAS * abs(float(loose)))
 
 
 def solver_notes(problem: Problem, result: Result, settings: Settings) -> Iterator[Note]:

@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from adcli.functions.boxes import shape_of
-from adcli.functions.primitives import ABS, SUB
+from adcli.functions.primitives import ABS, POW, SUB
 from adcli.graph.order import post_order
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.neighbours import holds_anywhere
@@ -31,10 +31,11 @@ def stops_too_soon(
         *earlier, latest = (b / a for a, b in pairwise(sizes))
         # A loop that only scales a number down, as in range reduction, solves nothing.
         is_in_step = math.isclose(changes[-1] * sizes[0], changes[0] * sizes[-1])
-        if not is_in_step or _is_difference(residuals[-1]):
+        if not is_in_step or _is_difference(residuals[-1]) or _is_square(residuals[-1]):
             rate = min(latest, *(latest**2 / x for x in earlier[-1:]), _SLOWEST)  # Newton's falls
             to_come = rate if _is_applied(residuals, set(in_order(outputs))) else 1
-            if changes[-1] * to_come / (1 - rate) > 0.1**SETTLED_DIGITS * max(changes):
+            digits = SETTLED_DIGITS * (2 if _is_square(residuals[-1]) else 1)
+            if changes[-1] * to_come / (1 - rate) > 0.1**digits * max(changes):
                 return True
     return False
 
@@ -57,6 +58,15 @@ def _loops(tests: Sequence[Sequence[Node]]) -> Iterator[list[Node]]:
 
 def _is_difference(x: Node) -> bool:
     return x.op is ABS and x.operands[0].op is SUB
+
+
+def _is_square(x: Node) -> bool:
+    """As `g * g`, `g @ g` and `sum(g**2)` are, which fall twice as fast as the error."""
+    name = getattr(x.op, "name", None)
+    if name == "sum":
+        return _is_square(x.operands[0])
+    is_power = x.op is POW and isinstance(x.operands[1].data, float) and x.operands[1].data == 2
+    return is_power or (name in ("mul", "matmul") and x.operands[0] is x.operands[1])
 
 
 def _is_unmet(test: Sequence[Node]) -> bool:

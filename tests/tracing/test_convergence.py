@@ -426,3 +426,29 @@ def test_a_linear_iteration_is_no_range_reduction():
 
     with pytest.warns(RuntimeWarning, match="tolerance"):
         assert adcli.grad(fixed_point)(2.0) != pytest.approx(2, rel=1e-6)
+
+
+def test_an_item_that_rests_for_a_pass_has_not_converged(tmp_path):
+    source = """
+import numpy as np
+def f(d):
+    links, rank = np.array([[0, 0, 1], [0.5, 0, 0], [0.5, 1, 0]]), np.ones(3) / 3
+    while np.abs((new := d * (links @ rank) + (1 - d) / 3) - rank).sum() > 1e-9:
+        rank = new
+    return rank[2]
+"""  # the limit is (1 + d)(2 + d) / (3(2 + 2d + d²))
+    question = *written(tmp_path, source), "--at", 0.85
+    assert "stops at a tolerance" in str(answer("grad", *question)["notes"])
+    assert invoke("check", *question, "--claim", "0.021772283010280162").exit_code == 0
+
+
+@pytest.mark.parametrize("square", [lambda g: g @ g, lambda g: np.sum(g**2)])
+def test_a_squared_residual_leaves_half_its_digits(square):
+    def descent(a):
+        w = np.zeros(2)
+        while square(g := (1 + a) * w - np.array([1.0, 2.0])) > 1e-12:
+            w = w - 0.1 * g
+        return w[0]
+
+    with pytest.warns(RuntimeWarning, match="tolerance"):
+        assert adcli.grad(descent)(1.0) != pytest.approx(-1 / 4, rel=1e-8)

@@ -23,9 +23,22 @@ from scipy.optimize import brentq
 def f(k):
     return brentq(lambda x: x**3 - k, -1e3, 1e3, xtol=1e-4)
 """
+TINY_ROOT = """
+from scipy.optimize import brentq
+def f(k):
+    return 1e9 * brentq(lambda x: (1e9 * x) ** 3 - k, 0, 1e-6)
+"""
+CONJUGATE_GRADIENTS = """
+import numpy as np
+from scipy.sparse.linalg import cg
+def f(k):
+    return cg(np.diag(np.linspace(k, k + 5, 99)), np.ones(99))[0][0]
+"""
 SLOPES = [
     (DECAY.format(""), "-2*exp(-2*k)", -2 / math.e),
     (DECAY.format(", rtol=1e-4, atol=[1e-7]"), "-2*exp(-2*k)", -2 / math.e),
+    (TINY_ROOT, "1/(3*cbrt(k)^2)", 0.5 ** (-2 / 3) / 3),
+    (CONJUGATE_GRADIENTS, "-1/k^2", -4),
     (LSODA, "-2*exp(-2*k)", -2 / math.e),
     (ROOT, "1/(3*cbrt(k)^2)", 0.5 ** (-2 / 3) / 3),
 ]
@@ -50,3 +63,15 @@ def test_an_exact_sensitivity_is_not_wrong_but_a_slip_is(tmp_path, source, claim
     question = "check", *written(tmp_path, source), "--at", 0.5, "--claim"
     assert invoke(*question, claim).exit_code in (0, 3)
     assert invoke(*question, f"1.05*{claim}").exit_code == 1
+
+
+@pytest.mark.parametrize(("claim", "statuses"), [("1 + 0*c", (0, 3)), ("1.05 + 0*c", (1,))])
+def test_a_minimizers_bias_refutes_no_claim(tmp_path, claim, statuses):
+    source = """
+from math import exp
+from scipy.optimize import minimize_scalar
+def f(c):
+    return minimize_scalar(lambda p: (c - p) * exp(-p / 3), bounds=(0, 20)).x
+"""  # the best price is c + 3
+    question = *written(tmp_path, source), "--at", 3.07, "--assume", "0<c<10", "--claim", claim
+    assert invoke("check", *question).exit_code in statuses

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-_FACTORS = {"integrate": 1e-3, "optimize": 1e-6}
+_FACTORS = {"integrate": 1e-3, "optimize": 1e-6, "sparse": 1e-6}
 """A search converges fast, so a small change of tolerance may not cost it one more pass."""
 _PACKAGES = tuple(f"scipy.{name}." for name in _FACTORS)
 _TIGHT_ENOUGH = 1e-10
@@ -23,6 +23,7 @@ _SOLVERS = {
     "least_squares": {"xtol": 1e-8, "ftol": 1e-8, "gtol": 1e-8},
     "minimize minimize_scalar": {"tol": 1e-5},
     "fminbound": {"xtol": 1e-5},
+    "cg cgs bicg bicgstab gmres lgmres minres qmr": {"rtol": 1e-5},
     "fmin": {"xtol": 1e-4, "ftol": 1e-4},
 }
 """Their tolerances, with the defaults or about those."""
@@ -43,10 +44,14 @@ class Tightening:
 
         by_position = list(inspect.signature(solver).parameters)[: len(args)]
         factor = _FACTORS[solver.__module__.split(".")[1]]
-        for name, default in _TOLERANCES[solver.__name__].items():
+        defaults = _TOLERANCES[solver.__name__]
+        for name, default in defaults.items():
             tolerance = np.asarray(default if options.get(name) is None else options[name])
-            if name not in by_position and tolerance.max() > _TIGHT_ENOUGH:
-                options[name] = np.clip(_TIGHTEST, factor * tolerance, tolerance)
+            # An absolute tolerance may be loose at any size: 2e-12 is, for a root of 1e-7.
+            is_absolute = name != "rtol" and "rtol" in defaults
+            if name not in by_position and (is_absolute or tolerance.max() > _TIGHT_ENOUGH):
+                floor = 0 if is_absolute else _TIGHTEST
+                options[name] = np.clip(floor, factor * tolerance, tolerance)
                 self.has_acted = True
         return solver(*args, **options)
 
