@@ -30,6 +30,8 @@ from adcli.parser.wrapping import (
 )
 
 _UPDATES = {f"{sign}=": op for sign, (_, op) in ARITHMETIC.items()}
+_LEFT_DIVISION = r"(?<=[\w)\]'] )\\(?= ++[\w(\[])"
+"""To TeX this backslash is a space. The full language reads it as MATLAB does."""
 _DERIVATIVE = (
     r"\\frac *\{ *(?:d|\\mathrm\{d\}) *\} *\{ *(?:d|\\mathrm\{d\}) *(?:[^\W_\d]|\\)|\A\s*d ?/ ?d\w"
 )
@@ -52,6 +54,12 @@ def parse(
         p.scope.define(function)
     if "d" in text and "d" not in p.scope and (found := re.search(_DERIVATIVE, text)):
         raise p.error("this asks for a derivative", found.span(), FALSE_FRIENDS["diff"])
+    if (
+        arrays is None
+        and (found := p.dialect.search(_LEFT_DIVISION, "\\"))
+        and not p.dialect.is_latex
+    ):
+        raise p.error("this solves a linear system", found.span(), "to multiply, write *")
     delimiters = math_delimiters(p)
     is_body = bool(_declare(p, unwrap_function(p), 0))
     rewrite_idioms(p, is_full=arrays is not None)

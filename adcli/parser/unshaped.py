@@ -26,6 +26,7 @@ _MATRICES = {
 def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_set_as_vectors(graph), 1)
     yield from islice(_named_as_matrices(graph), 1)
+    yield from islice(_shifted_by_identity(graph), 1)
     yield from islice(_beside_their_items(graph), 1)
 
 
@@ -52,6 +53,17 @@ def _named_as_matrices(graph: Graph) -> Iterator[Note]:
                 hint = f'for a matrix and a vector, give --shape "{matrix}=(m,n),{vector}=n"'
                 message = f"{matrix} and {vector} are read as scalars"
                 yield Note("reading", message, graph.span(node), help=hint)
+
+
+def _shifted_by_identity(graph: Graph) -> Iterator[Note]:
+    found = (
+        re.search(r"\(I ?[-+−] ?[A-Z]\)\^?[{(]?[-−⁻]", graph.source)
+        if "I" in graph.inputs
+        else None
+    )
+    if found and not graph.shapes:
+        hint = 'for the identity, give the matrix a shape, as in --shape "A=(n,n)"'
+        yield Note("reading", "I is read as a scalar", found.span(), help=hint)
 
 
 def _beside_their_items(graph: Graph) -> Iterator[Note]:

@@ -111,9 +111,9 @@ class _Guess:
             self._mark_arguments(statement)
 
     def _mark_transposes(self, statement: Statement, text: str) -> None:
-        """What is transposed, or stands beside `@`, is an array."""
+        """What is transposed, or stands beside `@` or a backslash, is an array."""
         for term, (head, parts, _) in enumerate(statement.terms):
-            if isinstance(head, Infix) and head.sign == "@":
+            if isinstance(head, Infix) and head.sign in ("@", "\\"):
                 self._mark(statement, parts)
             for part in parts if _is_product(head) else [term]:
                 if _is_surely_transposed(text, statement.terms[part], _is_product(head)):

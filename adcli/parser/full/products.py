@@ -100,6 +100,9 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     a, b = (x if isinstance(x, Row | Vectorized) else c.array(x).index for x in (left, right))
     ranks = [c.rank(x) for x in (a, b)]
     sign, style = head.sign, c.dialect.array_style
+    if sign == "\\" and not ranks[0]:
+        c.note("a \\ b is read as b/a, as in MATLAB, and not as a product with TeX's space")
+        return elementwise(c, DIV, [b, a])
     if sign == "\\":
         return matrices.solve(c.array(a), c.array(b)).index
     if sign == "@" and not all(ranks):
@@ -130,6 +133,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     is_unclear |= not sign and not isinstance(a, Row) and bool(c.dialect.shows("Wolfram"))
     if is_unclear or (are_columns and sign != "@" and c.has_data):
         raise c.ambiguous("the matrix product, with @", "the elementwise product, with .*")
+    if sign == "·" and ranks == [2, 2] and (c.dialect.shows("Julia") or "⋅" in c.typed):
+        c.note("this is read as the matrix product; Julia's is sum(A .* B)")
     if are_columns and not sign:
         c.note("two vectors side by side are read as their dot product; .* is elementwise")
     return matrix_product(c, a, b)

@@ -4,6 +4,7 @@ from typing import Any
 
 from adcli.functions import arrays, matrices
 from adcli.functions.arrays import ShapeError
+from adcli.parser.dialects import ARRAY_MODULES
 from adcli.parser.full import products
 from adcli.parser.full.context import Context
 from adcli.parser.full.functions.table import Definition, as_array, declare, is_true, true_array
@@ -25,7 +26,6 @@ _direct("det determinant mdeterm", matrices.det)
 _direct("logdet", matrices.logdet)
 _direct("inv inverse minverse", matrices.inv)
 _direct("trace tr", matrices.trace)
-_direct("diag diagonal diagonalmatrix", matrices.diag)
 _direct("tril", matrices.tril)
 _direct("triu", lambda a: matrices.transposed(matrices.tril(matrices.transposed(a))))
 _filled("ones_like", arrays.ones_like, 1)
@@ -38,6 +38,13 @@ declare("matmul mmult")(products.matrix_product)
 declare("matrix_power matrixpower")(
     lambda c, a, n: products.matrix_power(c, as_array(c, a), whole_number(c, n))
 )
+
+
+@declare("diag diagonal diagonalmatrix")
+def _diagonal(c: Context, a: Value) -> Any:
+    if c.rank(array := as_array(c, a)) == 2 and c.typed.startswith(("Diagonal(", "tf.")):
+        raise c.ambiguous("the vector diag(A)", "a diagonal matrix, diag(diag(A))")
+    return matrices.diag(array)
 
 
 @declare("crossprod")
@@ -68,13 +75,20 @@ def _dot(c: Context, a: Value, b: Value) -> Any:
 @declare("solve linsolve linearsolve")
 def _solve(c: Context, a: Value, b: Value = NONE) -> Any:
     """With no right side it is the inverse, as in R."""
+    if c.typed.startswith("torch.solve"):
+        raise c.error("torch.solve took the right side first", "write torch.linalg.solve(A, b)")
     matrix = as_array(c, a)
     return matrices.inv(matrix) if b == NONE else matrices.solve(matrix, as_array(c, b))
 
 
 @declare("cholesky")
 def _cholesky(c: Context, a: Value, *, lower: Value = NONE) -> Any:
+    if c.dialect.shows("Julia") or c.text[c.span[1] : c.span[1] + 9].lstrip().startswith("\\ "):
+        help = "to solve, or for a determinant, use the matrix itself; the upper factor is chol(A)"
+        raise c.error(f"in Julia, {c.typed} stands for the whole matrix", help)
     is_scipy = c.typed.startswith(("scipy.", "sp.", "jax.scipy."))
+    if c.dialect.search(r"\bscipy(?:\.linalg)? (?:import .*\b(?:cholesky|linalg)|as )", "scipy"):
+        is_scipy = not c.typed.startswith((*ARRAY_MODULES, "tf.")) or is_scipy
     if not is_true(c, lower) and (is_scipy or lower != NONE):
         return _upper_cholesky(c, a)
     return matrices.cholesky(_read_by_half(c, a, "lower"))

@@ -27,6 +27,8 @@ declare("array asarray copy tensor matrix")(lambda c, x: c.array(x))
 @declare("stack")
 def _stack(c: Context, parts: Value, axis: Value = NONE) -> Any:
     rows, along = c.array(Items(items_of(c, parts))), axis_of(c, axis) or 0
+    if axis == NONE and c.dialect.shows("Julia") and c.rank(rows) > 1:
+        along = -1  # there each part is a column
     if along and (c.rank(rows) != 2 or along not in (1, -1)):
         raise ShapeError("vectors, to stack along axis 1")
     return matrices.transposed(rows) if along else rows

@@ -139,6 +139,9 @@ ARRAY_FUNCTIONS["symsum"] = ARRAY_FUNCTIONS["sum"]
 
 @declare("var")
 def _variance(c: Context, x: Value, *where: Value, ddof: Value = NONE, **options: Value) -> Any:
+    if any(isinstance(y, Word) for y in where) or {"unbiased", "correction"} & options.keys():
+        help = "write ddof=0 to divide by n, or ddof=1 to divide by n - 1"
+        raise c.error(f"{c.typed} has PyTorch's argument for the divisor", help)
     array, (along, keeps) = true_array(c, x), _axis_and_keepdims(c, where, options)
     keeps |= "dims" in options and bool(along)
     if c.typed.startswith("var(") and c.dialect.shows("R") and c.rank(array) > 1:
