@@ -8,7 +8,7 @@ from functools import partial
 
 from adcli.diagnostics import Span
 from adcli.functions.primitives import DIV, E
-from adcli.parser.dialects import EXCEL_DIFFERS, Level
+from adcli.parser.dialects import ARRAY_MODULES, EXCEL_DIFFERS, Level
 from adcli.parser.functions import FUNCTIONS, MATHEMATICA_ORDER, Builtin
 from adcli.parser.lexer import Token, is_number
 from adcli.parser.names import is_name
@@ -16,6 +16,8 @@ from adcli.parser.state import BRACKETS, ROOTS, Operand, Parser, ThenOne, starts
 from adcli.parser.syntax import Ambiguity, Call
 
 _LONGEST_TERM = 400
+_TAKE_OUT = ("hypot", "max", "min")
+"""Ours take any number of operands. NumPy's take two, and then an array to write into."""
 
 
 @dataclass(eq=False, repr=False)
@@ -62,6 +64,10 @@ class OpenCall:
             if self.token[0].isupper():
                 ours = ours.format(plain="ab")
                 p.note(f"{self.token[0]} is read as {ours}, which is not Excel's meaning", span)
+        is_numpys = function.counts == () and p.typed(self.token).startswith(ARRAY_MODULES)
+        if count > 2 and is_numpys and function.name in _TAKE_OUT:
+            help = "nest the calls, two arguments at a time"
+            raise p.error(f"the third argument of {p.typed(self.token)} is no operand", span, help)
         if function.name == "log" and count == 2 and not (self.extra or p.dialect.is_excel):
             function = self._logarithm(arguments, span)
         if function.name in ("sum", "product") and not p.full:

@@ -49,6 +49,7 @@ _MARKS = {
     "Python": (r"\b(?:np|numpy|math|jnp|torch)\.[a-z]|\bdef \w+\(|\blambda [\w, ]{1,99}:|\bimport ",
                "np. numpy. math. torch. def lambda import"),
     "C": (r"\b(?:double|float) +\w+ *[=(]|\bM_(?:PI|E)\b|std::|\.\d*f\b(?<!\.f)"
+          r"|\b(?:pow|sqrt|exp|log|sin|cos|fabs)f\(|\bMathf\."
           r"|(?<![.\w])(?:pow|fabs)\(.{0,200};[ \t\r]*+$", "f double M_ std:: pow"),
     "JavaScript": (_MATH_CLASS + r"|\b(?:let|var|const) +\w+ *=|\bfunction \w++ *\([^()]*+\)\s*+\{",
                    "Math let var const function"),
@@ -59,7 +60,8 @@ _MARKS = {
     "surely R": (_SURELY_R, "<- function %*%"),  # since `x<-abs(y)` may be a test
     "Julia": (r"[a-z]\.\(|[\w)\]] \.[-+] |\bdims *=|[\[:,] *end *[-\],]"
               r"|^ *+function \w++\([^()]*+\)(?!\s*+\{)", ".( .- .+ dims end function"),
-    "Fortran": (r"\d\.\d*(?:[dD][-+]?\d|_(?i:[dw]p)\b)|\b\d++[dD]0\b", "d D _"),
+    "Fortran": (r"\d\.\d*(?:[dD][-+]?\d|_(?i:[dw]p)\b)|\b\d++[dD]0\b"
+                r"|\bD(?:EXP|SQRT|LOG|SIN|COS|ABS)\(", "d D _"),
     "Mathematica": (r"\b[A-Z][a-z][A-Za-z]+\[", "["),
     # Mathematica beyond doubt, since with arrays `Vec[0]` is a subscript.
     "Wolfram": (r"\b(?:Sin|Cos|Tanh?|Exp|Log|Sqrt|Abs|Max|Min|Sum|Mean|Norm|Tr|Det|Inverse)\[",
@@ -143,6 +145,14 @@ class Dialect:
     def has_matlabs_semicolon(self) -> bool:
         """The weakest sign: one that ends the last line, or parts a column's items."""
         return bool(self.search(r";\s*+\Z|;[^][;]*+\]", ";")) and not self.is_code
+
+    @cached_property
+    def has_matlabs_comment(self) -> bool:
+        """A `%` comment, beside a `;` that keeps a line quiet."""
+        has_comment = "%" in self._text and re.search(
+            r"(?m)(?:^|;) *+% ?\w", self._text[:_SAMPLE_LENGTH]
+        )
+        return bool(has_comment and self.search(r"(?m); *+$", ";")) and not self.is_latex
 
     @cached_property
     def counts_from_one(self) -> bool:

@@ -34,7 +34,8 @@ def language_passes(p: Parser) -> list[Callable[[Parser], None]]:
     passes: list[Callable[[Parser], None]] = []
     if "/" in sample and p.dialect.shows("C", "Fortran"):
         passes.append(_refuse_integer_division)
-    if p.dialect.search(r"\b(?:and|or)\b(?!\()", "and or"):
+    has_operand_logic = p.dialect.search(r"&&|\|\|", "&& ||") and p.dialect.shows("JavaScript")
+    if has_operand_logic or p.dialect.search(r"\b(?:and|or)\b(?!\()", "and or"):
         passes.append(_logic_of_numbers)
     return passes
 
@@ -58,14 +59,14 @@ def _refuse_integer_division(p: Parser) -> None:
 
 
 def _logic_of_numbers(p: Parser) -> None:
-    """Python's `and` and `or` give one of their operands, where ours give 1 or 0."""
-    is_python = p.dialect.shows("Python") or "**" in p.dialect.sample
+    """Python's and JavaScript's `and` and `or` give one of their operands. Ours give 1 or 0."""
+    language = p.dialect.shows("Python", "JavaScript") or ("**" in p.dialect.sample and "Python")
     for term, (head, operands, span) in enumerate(p.terms):
         if head not in _PYTHON_LOGIC or all(map(p.is_condition, operands)):
             continue
         function = _PYTHON_LOGIC[head]
-        if is_python:
+        if language:
             p.terms[term] = Call(function, (function.name, *span), False), operands, span
-            p.note(f"`{function.name}` gives one of its operands, as in Python", span)
+            p.note(f"`{function.name}` gives one of its operands, as in {language}", span)
         else:
             p.note(f"`{function.name}` gives 1 or 0, not one of its operands as in Python", span)

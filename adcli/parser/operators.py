@@ -77,7 +77,8 @@ def foreign_power(p: Parser, left: Operand, token: Token) -> bool:
         p.pending.append((Level.POWER, POW, term, start))
         return True
     is_elementwise = ".^" in p.dialect.sample  # MATLAB groups from the left, Julia from the right
-    is_foreign = is_elementwise or p.dialect.is_excel or p.dialect.shows("MATLAB")
+    is_matlab = p.dialect.shows("MATLAB") or p.dialect.has_matlabs_comment
+    is_foreign = is_elementwise or p.dialect.is_excel or is_matlab
     if not is_foreign and p.text[end - 1] not in SUPERSCRIPTS:
         return False
     power = _power(p)
@@ -96,7 +97,8 @@ def _logic(p: Parser, left: Operand, precedence: int, op: Primitive) -> None:
     is_comparison = precedence == Level.COMPARISON
     term, start, end = p.reduce(Level.SUM if is_comparison else precedence, *left)
     if p.pending[-1][0] == Level.COMPARISON:
-        if language := "Excel" if p.dialect.is_excel else p.dialect.shows(*_WITHOUT_CHAINS):
+        language = "Excel" if p.dialect.is_excel else p.dialect.shows(*_WITHOUT_CHAINS)
+        if language := language or ("MATLAB" if p.dialect.has_matlabs_comment else None):
             _, before, outer, first = p.pending.pop()
             one, two = f"{{0}} {before.symbol} {{1}}", f"{op.symbol} {{last}}"
             readings = f"({one}) {two} (as in {language})", f"{one} and {{1}} {two}"

@@ -90,8 +90,10 @@ REDUCTIONS = _synonyms(add="sum", mul="product", both="and logical_and", either=
 TYPE_WORDS = frozenset(["const", "double", "float", "auto", "let", "val", "var"])
 
 ADVICE = {
-    "%": "for 5%, write 0.05; for a remainder, a - b*floor(a/b); a comment starts with #",
-    "//": "for a whole quotient, write floor(a/b); a comment starts with #",
+    "%": "for 5%, write 0.05; for a remainder, a - b*floor(a/b), "
+    "though C's and JavaScript's has the sign of a; a comment starts with #",
+    "//": "for a whole quotient, write floor(a/b); for Julia's fraction, a/b; "
+    "a comment starts with #",
     "!": "for a factorial, write gamma(n + 1); a comment starts with #",
     "~": "for a model such as R's y ~ f(x), write y = f(x)",
     "°": "write an angle as radians(30), and a name such as G° as G0",

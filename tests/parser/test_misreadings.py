@@ -972,6 +972,10 @@ def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
         (r"\frac{a+bx}{c+dx}", "f*dx + bx*x", "not as d*x"),
         ("y' = -c y + dxy", "2 deg", "not as d*x*y"),
         ("z = x*y; -- product", "z = x*y; -z", "comment"),
+        ("np.clip(x, 0, None)", "np.clip(x, 0, 1)", "missing value"),
+        ("ifelse(x > 0, x, NA)", "NA*x", "missing value"),
+        ("x*div(x, y)", "x*torch.div(x, y)", "remainder"),
+        ("y = x./(x + eps);", "y = x/(x + eps)", "2^-52"),
         ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
     ],
 )
@@ -1017,3 +1021,24 @@ def test_matlabs_reshape_is_not_taken_for_numpys(text):
 
 def test_a_space_may_come_before_a_logarithms_base():
     assert Formula(r"\log _{10}(x)").grad("x=100")["value"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("y = 2^x^2; % model", "ambiguous"),
+        ("% model\ny = x*(0 < x < 1.5);", "as in MATLAB"),
+        ("y = powf(x, 1/3);", "as in C"),
+        ("V = 4/3*Mathf.PI*r;", "as in C"),
+        ("y = DEXP(x)*(1/2)", "as in Fortran"),
+        ("np.hypot(x, y, z)", "no operand"),
+        ("np.maximum(x, y, z)", "no operand"),
+    ],
+)
+def test_a_comment_or_a_typed_function_shows_the_language(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_javascripts_logic_gives_an_operand():
+    assert Formula("const r = x && y;").grad("x=2,y=3")["value"] == [3]
