@@ -30,18 +30,8 @@ from adcli.parser.state import BRACKETS, ENCLOSING_FUNCTIONS, ROOTS, Operand, Pa
 
 _KEYWORDS = frozenset(["if", "else", "and", "or", "_"])
 _CONSTANTS_ELSEWHERE = frozenset(
-    [
-        "inf",
-        "Inf",
-        "Infinity",
-        "nan",
-        "NaN",
-        "Degree",
-        "EulerGamma",
-        "GoldenRatio",
-        "realmin",
-        "realmax",
-    ]
+    ["inf", "Inf", "Infinity", "nan", "NaN", "Degree", "EulerGamma", "GoldenRatio"]
+    + ["realmin", "realmax"]
     + [spelling(word) for word in ("true", "false") for spelling in (str, str.title, str.upper)]
 )
 _C_CONSTANT = re.compile(r"M_(?:PI|SQRT|LN|LOG|[12]_)|FLT_|DBL_|[A-Z_]+_PI\Z")

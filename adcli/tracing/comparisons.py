@@ -27,6 +27,13 @@ class Unwrapped(NamedTuple):
     kind: type
 
 
+class Unseen(NamedTuple):
+    """A builtin that the function names, and that tells a traced number from a plain one."""
+
+    builtin: str
+
+
+_UNSEEN = frozenset(["type", "set", "frozenset"])
 _LOG = ContextVar[list[Comparison] | None]("comparisons", default=None)
 
 
@@ -56,6 +63,12 @@ def log_failure(result: Any) -> None:
 def log_unwrapped(container: Any) -> None:
     if (log := _LOG.get()) is not None:
         log.append(Unwrapped(type(container)))
+
+
+def log_unseen(function: Any) -> None:
+    names = getattr(getattr(function, "__code__", None), "co_names", ())
+    if (log := _LOG.get()) is not None:
+        log += map(Unseen, _UNSEEN.intersection(names))
 
 
 @contextmanager

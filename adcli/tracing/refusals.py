@@ -33,6 +33,12 @@ def _expression(frame: FrameType) -> str:
     return f"`{text}`" if text else "this"
 
 
+def is_read_back(frame: FrameType) -> bool:
+    """Whether the line that formats a number turns the text into a float again."""
+    line = linecache.getline(frame.f_code.co_filename, frame.f_lineno, frame.f_globals)
+    return bool(re.search(r"\bfloat\((?:f?['\"]|format\()", line))
+
+
 def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 

@@ -13,8 +13,10 @@ from adcli.tracing.comparisons import (
     Comparison,
     Cut,
     Failure,
+    Unseen,
     Unwrapped,
     log_comparison,
+    log_unseen,
     logging_comparisons,
 )
 from adcli.tracing.exceptions import raising_as_python
@@ -77,7 +79,7 @@ class _Trace:
         witness = Witness(self.inputs, self.outputs, on_plain_numbers)
         if kinds := [x.kind for x in log if type(x) is Unwrapped]:
             witness.check_unwrapped(leaves(self.argument), kinds[0])
-        witness.check(tests, cuts)
+        witness.check(tests, cuts, any(type(x) is Unseen for x in log))
 
     def _run(self, function: Traceable) -> None:
         self.level = next(_LEVELS)
@@ -136,6 +138,7 @@ def _trace(
         raise ValueError(f"argnums={argnums} names an argument twice.")
 
     def of_chosen(traced: Any) -> Any:
+        log_unseen(function)
         own = dict(zip(positions, traced if several else [traced], strict=True))
         return function(*(own.get(i, argument) for i, argument in enumerate(args)), **kwargs)
 

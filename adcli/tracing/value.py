@@ -25,7 +25,7 @@ from adcli.tracing.linearization import Constant, Linearization, in_order
 from adcli.tracing.memory import Memory, is_view
 from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
-from adcli.tracing.refusals import made_plain, written_in_place
+from adcli.tracing.refusals import is_read_back, made_plain, written_in_place
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
 FLOOR = PRIMITIVES["floor"]
@@ -109,6 +109,11 @@ class Value(Tracer):
     def _rounded(self, result: Any, low: float, high: float) -> Any:
         log_rounding(self, float(low), float(high), 0 < high - low < 1 / 2)
         return result
+
+    def __format__(self, spec: str) -> str:
+        if is_read_back(sys._getframe(1)):
+            log_comparison(self, primal(self))  # a tie, so that the function is run nearby
+        return super().__format__(spec)
 
     def _failed(self, *operands: Any) -> None:
         log_failure(self)

@@ -58,7 +58,7 @@ _GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs
 _UNSETTLED = f"a loop stops at a tolerance before {SETTLED_DIGITS} of its digits have settled"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
-    "causes, or be random"
+    "causes, test a number's type, put numbers in a set, or be random"
 )
 _ISOLATED = "the point is a special case, and the code beside it cannot be traced"
 
@@ -82,12 +82,12 @@ class Witness:
         """`run` is the function on plain inputs."""
         self.inputs, self.outputs, self.run = inputs, outputs, run
 
-    def check(self, tests: Sequence[Test], cuts: Sequence[Cut]) -> None:
+    def check(self, tests: Sequence[Test], cuts: Sequence[Cut], doubts_value: bool) -> None:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
         try:
             with quietly():
                 on_tests = (self._doubts(tests), self._on_tolerances(tests)) if tests else ()
-                doubt = next(chain(self._on_value(), *on_tests), None)
+                doubt = next(chain(self._on_value(doubts_value), *on_tests), None)
         except Exception:  # a result nearby may have another shape
             return
         if doubt:
@@ -109,21 +109,24 @@ class Witness:
         try:
             with quietly():
                 theirs = self.run([x + move if is_foreign(x) else y for x, move, y in triples])
-                pairs = list(zip(theirs, self.run(list(map(Value, plain))), strict=True))
+                pairs = zip(theirs, self.run(list(map(Value, plain))), strict=True)
+                differs = any(
+                    shape_of(a) != shape_of(b) or differ(a, b, _ROUNDING) for a, b in pairs
+                )
         except Warning:  # an inner differentiation's, which the caller has made an error
             raise
         except Exception:  # the code works on plain arrays alone, so those are meant
             return
-        if any(shape_of(a) != shape_of(b) or differ(a, b, _ROUNDING) for a, b in pairs):
+        if differs:
             _warn(
                 f"The result may be wrong: tracing took a {container.__name__} for a plain array, "
                 "and the function gives another value without that. Work on its NumPy array."
             )
 
-    def _on_value(self) -> Iterator[str]:
+    def _on_value(self, is_in_doubt: bool) -> Iterator[str]:
         """An `except` that has caught an error of tracing commonly returns a constant or NaN."""
         has_nan = any(holds_anywhere(is_nan(y.data)) for y in self.outputs)
-        if has_nan or all(isinstance(y, Constant) for y in self.outputs):
+        if is_in_doubt or has_nan or all(isinstance(y, Constant) for y in self.outputs):
             plain = self.run([x._plain() for x in self.inputs])
             if any(differ(a, y.data) for a, y in zip(plain, self.outputs, strict=True)):
                 yield _OTHER_VALUE

@@ -373,3 +373,24 @@ def test_a_flight_of_whole_steps_has_a_warning():
 
     with pytest.warns(RuntimeWarning, match="may be wrong"):
         assert adcli.grad(distance)(0.72) < 0  # the range itself still rises
+
+
+@pytest.mark.parametrize(
+    ("function", "at"),
+    [
+        (lambda x: x * x if type(x) in (int, float) else np.sum(x), 2.0),
+        (lambda x: sum(set(x)), [1.0, 1.0, 4.0]),
+        (lambda x: float(f"{x:.12g}") * x, 1.5),
+    ],
+)
+def test_what_tells_a_traced_number_from_a_plain_one_has_a_warning(function, at):
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.grad(function)(at)
+
+
+def test_a_type_or_a_text_that_changes_nothing_has_none():
+    def square(x):
+        return x * x + 0 * len(f"{x:.3f} {type(x)}")
+
+    with warnings.catch_warnings(action="error"):
+        assert adcli.grad(square)(3.0) == 6
