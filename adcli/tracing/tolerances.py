@@ -6,7 +6,7 @@ change, that shows how many digits have settled, with no need to run the functio
 
 import math
 from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 from typing import Any
 
 from adcli.functions.boxes import shape_of
@@ -21,10 +21,10 @@ _SLOWEST = 0.9
 
 
 def stops_too_soon(
-    tests: Sequence[Sequence[Node]], line: Mapping[Node, Any], outputs: Sequence[Node]
+    tests: Sequence[Sequence[Node]], lines: Sequence[Mapping[Node, Any]], outputs: Sequence[Node]
 ) -> bool:
-    """Whether some loop leaves fewer than `SETTLED_DIGITS` of the slope along `line`."""
-    for residuals in _loops(tests):
+    """Whether some loop leaves fewer than `SETTLED_DIGITS` of the slope along some line."""
+    for residuals, line in product(_loops(tests) if lines else (), lines):
         linear = Linearization(in_order([*line, *residuals]), line)
         changes = list(map(_size, linear.jvp(line.items(), residuals)))
         sizes = [_size(x.data) for x in residuals]

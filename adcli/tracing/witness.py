@@ -156,12 +156,21 @@ class Witness:
 
     def _on_tolerances(self, tests: Sequence[Test]) -> Iterator[str]:
         # A Hessian's witness runs the gradient nearby, where a loop may make one pass fewer.
-        if not IS_RERUN.get() and stops_too_soon(tests, self._oblique, self.outputs):
+        lines = () if IS_RERUN.get() else [self._oblique, *self._axes]
+        if stops_too_soon(tests, lines, self.outputs):
             yield _UNSETTLED
 
     @cached_property
     def _oblique(self) -> dict[Node, Any]:
         return {x: _move(x.data, k) for k, x in enumerate(self.inputs)}
+
+    @cached_property
+    def _axes(self) -> list[Line]:
+        """A line along each input, if there are only a few."""
+        is_small = sum(math.prod(shape_of(x.data)) for x in self.inputs) <= _FEW_INPUTS
+        moves = self._oblique.items()
+        axes: list[Line] = [{x: y} for x, xs in moves for y in (_items(xs) if is_small else [xs])]
+        return axes if 1 < len(axes) <= _FEW_INPUTS else []
 
     def _lines(self, only_tested: set[Node], reach: float) -> Iterator[tuple[Line, float]]:
         """Each with how near a flip must be for the function to be run along it."""
@@ -169,10 +178,7 @@ class Witness:
         if only_tested:  # such an input may be far smaller than the guard that it is in
             yield oblique | {x: _move(abs(x.data) + 1, 0) for x in only_tested}, reach
         # One input's kink may hide another's wrong slope, and its slope another's jump.
-        is_small = sum(math.prod(shape_of(x.data)) for x in self.inputs) <= _FEW_INPUTS
-        axes = [{x: y} for x, xs in oblique.items() for y in (_items(xs) if is_small else [xs])]
-        if 1 < len(axes) <= _FEW_INPUTS:
-            yield from ((axis, _AT_A_TIE) for axis in axes)
+        yield from ((axis, _AT_A_TIE) for axis in self._axes)
 
     def _along(
         self, line: Line, distance: float, slopes: Mapping[Node, Any], is_guarded: bool

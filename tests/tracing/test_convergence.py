@@ -452,3 +452,15 @@ def test_a_squared_residual_leaves_half_its_digits(square):
 
     with pytest.warns(RuntimeWarning, match="tolerance"):
         assert adcli.grad(descent)(1.0) != pytest.approx(-1 / 4, rel=1e-8)
+
+
+def test_one_inputs_settled_slope_does_not_hide_anothers():
+    def variance(q, r):
+        p = 1.0
+        while abs((new := (p + q) * r / (p + q + r)) - p) >= 1e-10:
+            p = new
+        return new
+
+    with pytest.warns(RuntimeWarning, match="tolerance"):
+        slope, _ = adcli.grad(variance, argnums=(0, 1))(0.1, 1.0)
+    assert slope != pytest.approx(((0.1 + 2) / math.sqrt(0.1**2 + 0.4) - 1) / 2, rel=1e-9)
