@@ -20,6 +20,7 @@ _NOT_A_CROSS_PRODUCT = _NOT_OF_VECTORS % "cross product"
 _NOT_A_FRACTIONAL_POWER = (
     "this is read as a power and then a division; brackets make a fractional power"
 )
+_NOT_OF_THE_ARGUMENT = "this is read as a power of the function, not of its argument"
 _NOT_A_TRANSPOSE = "this is read as a power; the transpose is ^T"
 _NOT_A_DERIVATIVE = "this is read as a quotient, not as a derivative"
 _NOT_A_UNIT = "this is read as a variable, not as a unit"
@@ -39,7 +40,7 @@ _UNIT_VECTOR = (
 
 _SIGNS_OF_BASE_TEN = (
     r"(?<![A-Za-z])ln\b|(?<![\w.])10\^[({]? ?-? ?[^\W\d]",
-    r"\A(?:p[A-Z]\w{0,4} ?=|(?:OD|A|Abs\w*+) ?= ?[-−])",
+    r"\A(?:p[A-Z]\w{0,4} ?=|(?:OD|A|Abs\w*+) ?= ?(?:2 ?)?[-−])",
     r"\bp(?:O?H|K_?[abw]?)\b|dB|(?<![A-Za-z])db\b|SNR|\bRe\b|\bLog ?\(",
     r"(?<![\w.])(?:(?:(?:\d\d++n?|5)[ \\,·⋅×]{0,3}|(?:20|2\.5)[ *\\,]{0,4})[Ll]og|2\.303|0\.059)",
     r"\A(?!(?s:.*)(?:exp|np\.|math\.|;))(?:M_?[wLs] ?=|.*?[-+] ?\d\d\.\d++ ?\* ?log\()",
@@ -86,7 +87,9 @@ _GROUPING = [
      r"(?!.{0,99}\*)",
      "ln log", "this is read as a power of the logarithm, not as the logarithm of a power"),
     (r"\\(?:(?:arc)?(?:sin|cos|tan|sec|csc|cot)h?|ln|log) ?\{(?:[^{}]|\{[^{}]{0,99}\}){1,199}\}\^",
-     "}^", "this is read as a power of the function, not of its argument"),
+     "}^", _NOT_OF_THE_ARGUMENT),
+    (r"\\(?:sin|cos|tan|sec|csc|cot)h? ?(?:\\left)?\([^()]{1,60}[-+][^()]{1,60}\)\^", ")^",
+     _NOT_OF_THE_ARGUMENT),
     (r"(?:sin|cos)(?:\\left)?\([^()]{1,60}[-+][^()]{1,60}\)(?:[xtθφπ]|\\(?:theta|phi|pi))(?![\w^])",
      r")x )t )θ )φ )π )\theta )\phi )\pi", "the last factor is read as outside the angle"),
 ]

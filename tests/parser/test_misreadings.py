@@ -976,6 +976,8 @@ def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
         ("ifelse(x > 0, x, NA)", "NA*x", "missing value"),
         ("x*div(x, y)", "x*torch.div(x, y)", "remainder"),
         ("y = x./(x + eps);", "y = x/(x + eps)", "2^-52"),
+        (r"\cos(2x+1)^2", "cos(2*x+1)^2", "power of the function"),
+        ("A = 2 - log(T)", "y = 2 - log(T)", "log10"),
         ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
     ],
 )
