@@ -29,12 +29,12 @@ _HELP = "a formula keeps 1/3 and 2*pi exact, as do x / 3, math.cbrt(x) and x * 2
 
 def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:
     """At most one: on the number that changes most when the constants move by a rounding error."""
-    if not (sizes := _rounded(problem.graph)):
+    residues = _residues(problem.graph)
+    if not (sizes := _rounded(problem.graph, residues)):
         return []
     tolerance, generator = tolerance_for(settings), random.Random(0)
     # The moves are uneven, so that no two cancel.
     moves = {x: generator.uniform(1, 1.5) * generator.choice((1, -1)) * 2**-52 for x in sizes}
-    residues = _residues(problem.graph)
     moves |= dict.fromkeys(residues & sizes.keys(), 0.5)
     engine = registry.find(cheaper_mode(len(problem.wrt), len(problem.graph.outputs)))
 
@@ -68,7 +68,7 @@ def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Not
     return [Note("reading", message, None if others else span, worst[0], help=_HELP)]
 
 
-def _rounded(graph: Graph) -> dict[Decimal, Span | None]:
+def _rounded(graph: Graph, residues: set[Decimal]) -> dict[Decimal, Span | None]:
     """The size of each, and a place where it is used. An int's exponent is 0, and it is exact."""
     floats = ((node, abs(x)) for node, x in graph.constants.items() if x.as_tuple().exponent)
     long = {n: x for n, x in floats if not is_typed(x)}
@@ -77,7 +77,6 @@ def _rounded(graph: Graph) -> dict[Decimal, Span | None]:
         for argument in long.keys() & graph.arguments[node]:
             met.setdefault(graph.span(node), set()).add(long[argument])
     found = ((x, span, len(xs)) for span, xs in met.items() for x in xs)
-    residues = _residues(graph)
     return {x: span for x, span, count in found if count <= _MOST_AT_A_PLACE or x in residues}
 
 

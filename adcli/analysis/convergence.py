@@ -5,16 +5,18 @@ passes would add a geometric series of such changes, as in Aitken's extrapolatio
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from adcli.analysis.accuracy import correct_digits, reference_for
+from adcli.analysis.accuracy import distance, reference_for
 from adcli.analysis.changes import (
     Numbers,
+    Place,
+    digits_left,
     largest_change,
     numbers_up_to,
     others_changed,
@@ -119,10 +121,6 @@ def _times_met(last: _Test, tests: list[_Test]) -> int:
     return len(_residuals([x for x in tests if x.span == last.span and is_same(x.larger)]))
 
 
-def stops(problem: Problem, settings: Settings, order: int) -> Iterator[Stop]:
-    return _stops(problem, settings, order, _own_tests(problem))
-
-
 def _own_tests(problem: Problem) -> list[_Test]:
     return _tests(problem.graph, problem) if problem.retrace else []
 
@@ -190,8 +188,15 @@ def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
     return last if is_falling and not has_other_exit else None
 
 
-def runs_out_of_passes(problem: Problem) -> bool:
-    return _unmet(problem.graph, _own_tests(problem)) is not None
+def distances_to_limit(
+    problem: Problem, settings: Settings, order: int, places: Iterable[Place]
+) -> list[float]:
+    """From the last pass's numbers. Infinite if a loop runs out of passes; empty if none stops."""
+    tests = _own_tests(problem)
+    for _, before, limit in _stops(problem, settings, order, tests):
+        if limit:
+            return [float(distance(before.get(x, 0.0), limit[x])) for x in places]
+    return [math.inf for _ in places] if _unmet(problem.graph, tests) else []
 
 
 def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:
@@ -204,7 +209,7 @@ def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[
             return [Note("reading", message, span, help=_HELP)]
         error, worst = largest_change(before, limit)
         if error > tolerance_for(settings):
-            kept = f"about {counted(n, 'digit')}" if (n := correct_digits(error)) else "no digit"
+            kept = digits_left(error)
             message = f"{start}, and going on would leave {kept} of {entry_name(*worst)}"
             if others := others_changed(before, limit, worst, tolerance_for(settings)):
                 message += f", and change {counted(others, 'other number')} less"

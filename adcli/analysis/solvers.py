@@ -6,7 +6,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import correct_digits, distance, relative_error
-from adcli.analysis.changes import Place
+from adcli.analysis.changes import Place, digits_left
 from adcli.diagnostics import Note, Number, counted, entry_name, is_finite, spell
 from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
@@ -56,10 +56,10 @@ def solver_notes(problem: Problem, result: Result, settings: Settings) -> Iterat
     if not moved:
         return
     worst = max(moved, key=moved.__getitem__)
-    kept = f"about {counted(n, 'digit')}" if (n := correct_digits(moved[worst])) else "no digit"
+    kept, shown = digits_left(moved[worst]), max(_FEWEST_SHOWN, correct_digits(moved[worst]) + 2)
     message = (
         f"the solver's tolerance leaves {kept} of {entry_name(*worst)}; "
-        f"with a tighter one it is {spell(entries[worst].tight, max(_FEWEST_SHOWN, n + 2))}"
+        f"with a tighter one it is {spell(entries[worst].tight, shown)}"
     )
     if others := len(moved) - 1:
         message += f", and {counted(others, 'other number')} would change less"

@@ -12,7 +12,7 @@ from adcli.diagnostics import InputError, Note, is_finite
 from adcli.engines import Problem
 from adcli.engines.protocol import nearest_double
 from adcli.graph import Graph, Point
-from adcli.graph.names import arrays, item_name
+from adcli.graph.names import arrays, item_name, shape_option
 from adcli.graph.taps import tapped
 from adcli.parser.names import skeleton
 from adcli.parser.points import PointText
@@ -56,8 +56,7 @@ class Task(NamedTuple):
         graph = self.graph.written
         shapes = {name: shape for name, shape in graph.input_shapes.items() if shape}
         if letters := [graph.letters[n] for x in shapes.values() for n in x if n in graph.letters]:
-            sizes = {x: ",".join(map(str, shape)) for x, shape in shapes.items()}
-            example = ",".join(f"{name}=({size})" for name, size in sizes.items())
+            example = shape_option(shapes)
             hint = f'give sizes as numbers, as in --shape "{example}"; any other name is a scalar'
             raise InputError(f"{what} cannot be written for any size {letters[0]}", help=hint)
         return self

@@ -25,6 +25,11 @@ def item_names(array: str, shape: Index) -> list[str]:
     return names
 
 
+def shape_option(shapes: Mapping[str, tuple[int, ...]]) -> str:
+    """The arrays among these, as `--shape` takes them: `A=(3,3),x=(3)`."""
+    return ",".join(f"{x}=({','.join(map(str, shape))})" for x, shape in shapes.items() if shape)
+
+
 def shape_text(shape: Index, letters: Mapping[int, str]) -> str:
     """`2×3`, or `m×n`. A scalar has none."""
     return "×".join(letters.get(size) or str(size) for size in shape)

@@ -72,7 +72,8 @@ _MARKS = {
 
 _NUMPY_SIGNS = r"[\w)\]] *+@|\.T\b|\b(?:j?np|numpy|torch)\."
 _MATLAB_SIGNS = r"(?:(?<!\d)|(?<=[A-Za-z_]\d))\.[*/]|\.\^|[\w)\]] ?\\ ?[A-Za-z](?!\w)"
-_SIGNS_OF_ROWS = r"\[-?[\d.]++ ++-?[\d.]|\]\.?'|;[^][]*+\]|;\s*+\Z"
+_MATLAB_SEMICOLON = r";\s*+\Z|;[^][;]*+\]"
+_SIGNS_OF_ROWS = rf"\[-?[\d.]++ ++-?[\d.]|\]\.?'|{_MATLAB_SEMICOLON}"
 _RAISED = r" *+(?:\^|\*\*) *+(?!\{\d\})\D"
 
 _SAMPLE_LENGTH = 100_000
@@ -144,7 +145,7 @@ class Dialect:
     @cached_property
     def has_matlabs_semicolon(self) -> bool:
         """The weakest sign: one that ends the last line, or parts a column's items."""
-        return bool(self.search(r";\s*+\Z|;[^][;]*+\]", ";")) and not self.is_code
+        return bool(self.search(_MATLAB_SEMICOLON, ";")) and not self.is_code
 
     @cached_property
     def has_matlabs_comment(self) -> bool:

@@ -56,12 +56,9 @@ def _named_as_matrices(graph: Graph) -> Iterator[Note]:
 
 
 def _shifted_by_identity(graph: Graph) -> Iterator[Note]:
-    found = (
-        re.search(r"\(I ?[-+−] ?[A-Z]\)\^?[{(]?[-−⁻]", graph.source)
-        if "I" in graph.inputs
-        else None
-    )
-    if found and not graph.shapes:
+    if graph.shapes or "I" not in graph.inputs:
+        return
+    if found := re.search(r"\(I ?[-+−] ?[A-Z]\)\^?[{(]?[-−⁻]", graph.source):
         hint = 'for the identity, give the matrix a shape, as in --shape "A=(n,n)"'
         yield Note("reading", "I is read as a scalar", found.span(), help=hint)
 

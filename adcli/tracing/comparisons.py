@@ -50,25 +50,26 @@ def log_rounding(x: Any, low: Any, high: Any, to_decimals: bool) -> None:
         log_cut("round", x)
 
 
-def log_cut(function: str, operand: Any) -> None:
+def _log(*entries: Comparison) -> None:
     if (log := _LOG.get()) is not None:
-        log.append(Cut(function, operand))
+        log += entries
+
+
+def log_cut(function: str, operand: Any) -> None:
+    _log(Cut(function, operand))
 
 
 def log_failure(result: Any) -> None:
-    if (log := _LOG.get()) is not None:
-        log.append(Failure(result))
+    _log(Failure(result))
 
 
 def log_unwrapped(container: Any) -> None:
-    if (log := _LOG.get()) is not None:
-        log.append(Unwrapped(type(container)))
+    _log(Unwrapped(type(container)))
 
 
 def log_unseen(function: Any) -> None:
     names = getattr(getattr(function, "__code__", None), "co_names", ())
-    if (log := _LOG.get()) is not None:
-        log += map(Unseen, _UNSEEN.intersection(names))
+    _log(*map(Unseen, _UNSEEN.intersection(names)))
 
 
 @contextmanager

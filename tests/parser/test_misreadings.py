@@ -919,6 +919,31 @@ def test_an_axis_may_be_named_in_latex():
             "p_new = p + q; E = p_new^2",
             "output: p_new",
         ),
+        ("i = r + π + 0.5(π − 2) + 0.5y", "2r + πr", "3.141"),
+        (r"i = r + \pi", "r*sin(u + pi)", "3.141"),
+        (r"V = (h\nu - W)/e", "(h - W)/e", "2.718"),
+        ("area = a x b", "a x y", "times sign"),
+        ("v = 9.8 m/s^2 * t", "9.8*m/s^2*t", "unit"),
+        ("2·5x", "2·3x^2", "decimal point"),
+        ("ln (1+x)(2-x)", "ln(1+x)*(2-x)", "outside the logarithm"),
+        ("A*T^3/2*exp(-1/T)", "A*x^3/2", "fractional power"),
+        ("69.55 + 26.16*log(f)", "69.55 + 26.16*np.log(f)", "log10"),
+        ("Mw = (2/3)*log(M0) - 10.7", "(2/3)*log(x) - 10.7", "log10"),
+        ("@(x) log(x + eps)", "@(x, eps) log(x + eps)", "2^-52"),
+        ("E(R) = r_f + b*(r_m - r_f)", "E(R) = b*R", "part of a label"),
+        ("d = 4.9 t^2 (m)", "d = 4.9 t^2 (m + 1)", "unit"),
+        ("L = 20 log10(4πdf/c)", "x + v dt", "not as d*f"),
+        (r"v = \frac{\pi dN}{60}", "dx^2 + dy^2", "not as d*N"),
+        (r"\frac{a+bx}{c+dx}", "f*dx + bx*x", "not as d*x"),
+        ("y' = -c y + dxy", "2 deg", "not as d*x*y"),
+        ("z = x*y; -- product", "z = x*y; -z", "comment"),
+        ("np.clip(x, 0, None)", "np.clip(x, 0, 1)", "missing value"),
+        ("ifelse(x > 0, x, NA)", "NA*x", "missing value"),
+        ("x*div(x, y)", "x*torch.div(x, y)", "remainder"),
+        ("y = x./(x + eps);", "y = x/(x + eps)", "2^-52"),
+        (r"\cos(2x+1)^2", "cos(2*x+1)^2", "power of the function"),
+        ("A = 2 - log(T)", "y = 2 - log(T)", "log10"),
+        ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
     ],
 )
 def test_a_note_parts_a_fields_notation_from_its_plain_neighbour(text, plain, said):
@@ -949,41 +974,6 @@ def test_the_readings_of_a_divisor_keep_its_transpose():
 def test_julias_exp_of_a_matrix_has_a_note_unless_it_has_a_dot():
     assert "each entry" in notes("function f(X)\n exp(X)\nend", X)
     assert not notes("function f(X)\n exp.(X)\nend", X)
-
-
-@pytest.mark.parametrize(
-    ("text", "plain", "said"),
-    [
-        ("i = r + π + 0.5(π − 2) + 0.5y", "2r + πr", "3.141"),
-        (r"i = r + \pi", "r*sin(u + pi)", "3.141"),
-        (r"V = (h\nu - W)/e", "(h - W)/e", "2.718"),
-        ("area = a x b", "a x y", "times sign"),
-        ("v = 9.8 m/s^2 * t", "9.8*m/s^2*t", "unit"),
-        ("2·5x", "2·3x^2", "decimal point"),
-        ("ln (1+x)(2-x)", "ln(1+x)*(2-x)", "outside the logarithm"),
-        ("A*T^3/2*exp(-1/T)", "A*x^3/2", "fractional power"),
-        ("69.55 + 26.16*log(f)", "69.55 + 26.16*np.log(f)", "log10"),
-        ("Mw = (2/3)*log(M0) - 10.7", "(2/3)*log(x) - 10.7", "log10"),
-        ("@(x) log(x + eps)", "@(x, eps) log(x + eps)", "2^-52"),
-        ("E(R) = r_f + b*(r_m - r_f)", "E(R) = b*R", "part of a label"),
-        ("d = 4.9 t^2 (m)", "d = 4.9 t^2 (m + 1)", "unit"),
-        ("L = 20 log10(4πdf/c)", "x + v dt", "not as d*f"),
-        (r"v = \frac{\pi dN}{60}", "dx^2 + dy^2", "not as d*N"),
-        (r"\frac{a+bx}{c+dx}", "f*dx + bx*x", "not as d*x"),
-        ("y' = -c y + dxy", "2 deg", "not as d*x*y"),
-        ("z = x*y; -- product", "z = x*y; -z", "comment"),
-        ("np.clip(x, 0, None)", "np.clip(x, 0, 1)", "missing value"),
-        ("ifelse(x > 0, x, NA)", "NA*x", "missing value"),
-        ("x*div(x, y)", "x*torch.div(x, y)", "remainder"),
-        ("y = x./(x + eps);", "y = x/(x + eps)", "2^-52"),
-        (r"\cos(2x+1)^2", "cos(2*x+1)^2", "power of the function"),
-        ("A = 2 - log(T)", "y = 2 - log(T)", "log10"),
-        ("G = RT*(x*ln(x))", "G = R*T*x*ln(x)", "not as R*T"),
-    ],
-)
-def test_a_sign_of_another_meaning_gives_a_note(text, plain, said):
-    assert said in notes(text)
-    assert not notes(plain)
 
 
 def test_matlabs_column_and_row_are_not_added_in_silence():

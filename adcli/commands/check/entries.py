@@ -1,6 +1,5 @@
 """The entries that a claim is about, their true values, and the verdicts on them."""
 
-import math
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +8,11 @@ from functools import cached_property, partial
 from itertools import chain, product, zip_longest
 from typing import Literal
 
-from adcli.analysis.accuracy import distance, reference_for
+from adcli.analysis.accuracy import reference_for
 from adcli.analysis.answer import witnessed
 from adcli.analysis.changes import numbers_up_to
 from adcli.analysis.constants import without_residues
-from adcli.analysis.convergence import runs_out_of_passes, stops
+from adcli.analysis.convergence import distances_to_limit
 from adcli.analysis.hessian import find_hessian
 from adcli.analysis.solvers import tightened
 from adcli.analysis.task import Task
@@ -162,11 +161,7 @@ class Entries:
 
     def _unconverged(self, problem: Problem, settings: Settings) -> list[float]:
         """A claim may be the limit's, from which a solver's last pass is this far."""
-        for _, before, limit in stops(problem, settings, self.order):
-            if limit:
-                places = map(self.place, range(len(self)))
-                return [float(distance(before.get(x, 0.0), limit[x])) for x in places]
-        return [math.inf] * len(self) if runs_out_of_passes(problem) else []
+        return distances_to_limit(problem, settings, self.order, map(self.place, range(len(self))))
 
 
 def _on_a_boundary(problem: Problem, notes: Sequence[Note]) -> set[str]:

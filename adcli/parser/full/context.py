@@ -12,7 +12,7 @@ from adcli.diagnostics import InputError, NeedsShapes, Note, Span
 from adcli.functions import arrays
 from adcli.functions.arrays import Shape, ShapeError
 from adcli.graph import Builder
-from adcli.graph.names import shape_text
+from adcli.graph.names import shape_option, shape_text
 from adcli.parser import limits
 from adcli.parser.ambiguity import ambiguous
 from adcli.parser.dialects import Dialect
@@ -71,8 +71,8 @@ class Context(Recorder):
     def needs_shapes(self, message: str, help: str | None) -> InputError:
         return NeedsShapes(message, self.text, self.span, help)
 
-    def ambiguous(self, *readings: str) -> InputError:
-        return ambiguous(self.text, self.span, *readings)
+    def ambiguous(self, *readings: str, help: str | None = None) -> InputError:
+        return ambiguous(self.text, self.span, *readings, help=help)
 
     def shape(self, value: Value) -> Shape:
         """Of a node, as an index or a `Node`, or of a `Row`. Any other value has none."""
@@ -191,8 +191,7 @@ class Context(Recorder):
 
     def needs_sizes(self) -> InputError:
         letter = next(iter(self.builder.letters.values()), "n")
-        shapes = ((name, self.shape(node)) for name, node in self.builder.inputs.items())
-        example = ",".join(f"{x}=({','.join(map(str, shape))})" for x, shape in shapes if shape)
+        example = shape_option({x: self.shape(node) for x, node in self.builder.inputs.items()})
         help = f'give sizes as numbers, as in --shape "{example or "x=3"}", or give a point'
         return self.needs_shapes(f"{self.typed} cannot be written out for any size {letter}", help)
 

@@ -89,9 +89,9 @@ def _reshape(c: Context, x: Value, *sizes: Value, shape: Value = NONE) -> Any:
     is_matlabs = c.dialect.array_style == "MATLAB" or re.search(r"(?:, *\w+, *\w+|\])\)$", c.typed)
     is_bare = c.typed.lower().startswith("reshape(") and not c.is_method
     if is_matlabs and is_bare and len(wanted) > 1:
-        error = c.ambiguous("filling by rows, as np.reshape does", "by columns, as in MATLAB")
-        error.help = "by rows, A.reshape(m, n); by columns, transpose(transpose(A).reshape(n, m))"
-        raise error
+        readings = "filling by rows, as np.reshape does", "by columns, as in MATLAB"
+        help = "by rows, A.reshape(m, n); by columns, transpose(transpose(A).reshape(n, m))"
+        raise c.ambiguous(*readings, help=help)
     if any(size in c.builder.letters for size in before):
         raise c.needs_sizes()
     try:
