@@ -13,6 +13,10 @@ Span = tuple[int, int]
 Number = float | Decimal
 """A Decimal holds what a double cannot: more digits, or an exponent beyond its range."""
 
+DOUBLE_DIGITS = 16
+LOOSEST_TOLERANCE = 0.01
+"""A larger bound in a test is taken for part of the model."""
+
 
 def is_finite(number: Number) -> bool:
     """Whether a double can hold it. A number that does not exist is NaN."""
@@ -38,6 +42,18 @@ def spell(number: Number, digits: int | None = 6) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def correct_digits(error: float) -> int:
+    """For a relative error, up to the 16 that a double can have."""
+    if not error < 1:
+        return 0
+    return min(DOUBLE_DIGITS, math.floor(-math.log10(error))) if error else DOUBLE_DIGITS
+
+
+def digits_left(error: float) -> str:
+    """In words, for a relative error."""
+    return f"about {counted(n, 'digit')}" if (n := correct_digits(error)) else "no digit"
 
 
 def line_number(source: str, span: Span) -> int:

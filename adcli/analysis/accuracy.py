@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
-from adcli.diagnostics import Number
+from adcli.diagnostics import DOUBLE_DIGITS, Number, correct_digits
 from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
 
-DOUBLE_DIGITS = 16
 _WIDE = Context(prec=30, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 _INFINITE = Decimal("inf")
 
@@ -31,13 +30,6 @@ def relative_error(got: Number, truth: Number, scale: Number = 0.0) -> float:
     if not gap or gap.is_infinite():
         return float(gap)
     return float(_WIDE.divide(gap, Decimal(truth or scale or got).copy_abs()))
-
-
-def correct_digits(error: float) -> int:
-    """For a relative error, up to the 16 that a double can have."""
-    if not error < 1:
-        return 0
-    return min(DOUBLE_DIGITS, math.floor(-math.log10(error))) if error else DOUBLE_DIGITS
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,13 @@ from functools import cached_property
 from adcli.analysis.accuracy import (
     Accuracy,
     at_rounded_point,
-    correct_digits,
     measure,
     reference_for,
     relative_error,
 )
 from adcli.analysis.answer import witnessed
 from adcli.analysis.losses import Loss, Losses
-from adcli.diagnostics import Note, Number, counted, entry_name, is_finite, spell
+from adcli.diagnostics import Note, Number, correct_digits, counted, entry_name, is_finite, spell
 from adcli.engines import Engine, Problem, Result, Settings, registry
 from adcli.engines.differences import OneSided
 from adcli.engines.sweeping import Reverse

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain, product
 
-from adcli.analysis.accuracy import correct_digits, relative_error
+from adcli.analysis.accuracy import relative_error
 from adcli.autodiff.derive import derive
-from adcli.diagnostics import Number, counted, is_finite
+from adcli.diagnostics import Number, is_finite
 from adcli.engines import Problem, Result, Settings
 from adcli.graph import Graph
 
@@ -32,11 +32,6 @@ def numbers_up_to(
     found = run(replace(problem, graph=derived))
     places: Iterable[Place] = chain(*(product(outputs, *[wrt] * k) for k in range(order + 1)))
     return dict(zip(places, chain(found.values[: len(outputs)], *found.jacobian), strict=True))
-
-
-def digits_left(error: float) -> str:
-    """In words, for a relative error."""
-    return f"about {counted(n, 'digit')}" if (n := correct_digits(error)) else "no digit"
 
 
 def others_changed(one: Numbers, other: Numbers, worst: Place, tolerance: float) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from adcli.analysis.accuracy import correct_digits, reference_for
+from adcli.analysis.accuracy import reference_for
 from adcli.analysis.changes import (
     Numbers,
     largest_change,
@@ -15,7 +15,7 @@ from adcli.analysis.changes import (
     tolerance_for,
 )
 from adcli.autodiff.jacobian import cheaper_mode
-from adcli.diagnostics import Note, Span, counted, entry_name, is_finite
+from adcli.diagnostics import Note, Span, correct_digits, counted, entry_name, is_finite
 from adcli.engines import Problem, Result, Settings, registry
 from adcli.graph import Graph
 from adcli.parser.names import listed

@@ -16,7 +16,6 @@ from adcli.analysis.accuracy import distance, reference_for
 from adcli.analysis.changes import (
     Numbers,
     Place,
-    digits_left,
     largest_change,
     numbers_up_to,
     others_changed,
@@ -24,12 +23,22 @@ from adcli.analysis.changes import (
 )
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
-from adcli.diagnostics import InputError, Note, Number, Span, counted, entry_name, is_finite, spell
+from adcli.diagnostics import (
+    LOOSEST_TOLERANCE,
+    InputError,
+    Note,
+    Number,
+    Span,
+    counted,
+    digits_left,
+    entry_name,
+    is_finite,
+    spell,
+)
 from adcli.engines import Problem, Settings
 from adcli.functions.primitives import ADD, GE, GT, LE, LT, MUL
 from adcli.graph import Graph
 
-LOOSEST_TOLERANCE = 0.01
 _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
 _MOST_LOOPS = 3

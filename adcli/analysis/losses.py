@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from adcli.analysis.accuracy import correct_digits, relative_error
+from adcli.analysis.accuracy import relative_error
 from adcli.analysis.safer_forms import Rewrite, rewrites, rewritten
 from adcli.arithmetic.ball import ONE, Balls, precision
 from adcli.arithmetic.enclosure import input_balls
@@ -19,7 +19,7 @@ from adcli.arithmetic.rounding import Rounder
 from adcli.autodiff.evaluation import evaluate
 from adcli.autodiff.jacobian import input_nodes, shown_nodes
 from adcli.autodiff.sweeps import local_partials, reverse_sweep
-from adcli.diagnostics import Number, Span, counted, is_finite
+from adcli.diagnostics import Number, Span, correct_digits, counted, is_finite
 from adcli.engines import Problem, Result
 from adcli.functions.primitives import ADD, SUB, WHERE
 from adcli.graph import Graph

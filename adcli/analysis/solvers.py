@@ -5,9 +5,18 @@ from dataclasses import replace
 from itertools import chain, product
 from typing import NamedTuple
 
-from adcli.analysis.accuracy import correct_digits, distance, relative_error
-from adcli.analysis.changes import Place, digits_left
-from adcli.diagnostics import Note, Number, counted, entry_name, is_finite, spell
+from adcli.analysis.accuracy import distance, relative_error
+from adcli.analysis.changes import Place
+from adcli.diagnostics import (
+    Note,
+    Number,
+    correct_digits,
+    counted,
+    digits_left,
+    entry_name,
+    is_finite,
+    spell,
+)
 from adcli.engines import Problem, Result, Settings
 from adcli.engines.auto import Auto
 

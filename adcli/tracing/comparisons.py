@@ -21,6 +21,14 @@ class Failure(NamedTuple):
     result: Any
 
 
+class Residual(NamedTuple):
+    """A test against a tolerance, which may end a loop."""
+
+    site: object
+    share: float
+    """Of the tolerance."""
+
+
 class Unwrapped(NamedTuple):
     """A container that became a plain array, though pandas' `std`, say, is not NumPy's."""
 
@@ -61,6 +69,10 @@ def log_cut(function: str, operand: Any) -> None:
 
 def log_failure(result: Any) -> None:
     _log(Failure(result))
+
+
+def log_residual(site: object, share: float) -> None:
+    _log(Residual(site, share))
 
 
 def log_unwrapped(container: Any) -> None:

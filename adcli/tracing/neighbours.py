@@ -1,6 +1,7 @@
 """What a function's values on both sides of a point say of the derivative traced there."""
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,13 +15,19 @@ Truths = Any
 MULTIPLES = 1, -1, 1 / 4, -1 / 4
 """Of a step. Both sides, so that a kink or a jump passes, and two lengths, to show curvature."""
 _SLACK = 1e-3
-_ROUNDING = 1e-13
+_ROUNDING, _FEW_ULPS = 1e-13, 1e-14
 _UNSHRUNK = 0.7
 
 
 def differ(plain: Any, traced: Any, slack: float = _SLACK) -> bool:
     is_lost = is_nan(traced) & (abs(plain) < math.inf)
     return holds_anywhere(is_lost | (abs(plain - traced) > slack * abs(plain)))
+
+
+def relative_change(slope: Any, later: Any, value: Any) -> float:
+    """The largest over an output's elements, beyond what rounding explains."""
+    rounding = _FEW_ULPS * (abs(value) - least(-abs(later)))
+    return -least((rounding - abs(slope - later)) / (abs(later) + rounding + sys.float_info.min))
 
 
 def diverge(rises: Rises, steps: Sequence[float], value: Any, slope: Any) -> bool:

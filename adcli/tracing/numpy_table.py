@@ -27,6 +27,7 @@ from adcli.tracing.comparisons import log_comparison, log_cut, log_rounding
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.operands import TRACED, apply, as_operand
 from adcli.tracing.refusals import name_of
+from adcli.tracing.tolerances import tested
 from adcli.tracing.tracer import Tracer
 
 _MOST_EXACT_ROWS = 30
@@ -51,18 +52,6 @@ def _piecewise_constant(function: Definition, on_elements: Definition | None = N
         return primal(as_operand(x)) if isinstance(x, Box) else x
 
     return Entry(lambda *args, **kwargs: function(*map(plain, args), **kwargs), on_elements)
-
-
-def _comparing(function: Definition, on_elements: Definition) -> Entry:
-    plainly = _piecewise_constant(function).on_arrays
-
-    def on_arrays(a: Any, b: Any, *args: Any, **kwargs: Any) -> Any:
-        log_comparison(a := as_operand(a), b := as_operand(b))
-        with np.errstate(invalid="ignore"):  # of infinities
-            log_comparison(*_gap_and_tolerance(a, b, *args[:2], **kwargs))
-        return plainly(a, b, *args, **kwargs)
-
-    return Entry(on_arrays, on_elements)
 
 
 def _testing(function: Definition, operands: int = 1) -> Entry:
@@ -196,6 +185,14 @@ def _isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     return gap <= tolerance
 
 
+def _are_close(a: Any, b: Any, *args: Any, **kwargs: Any) -> Any:
+    """`isclose` on whole arrays."""
+    log_comparison(a := as_operand(a), b := as_operand(b))
+    with np.errstate(invalid="ignore"):  # of infinities
+        log_comparison(*(sides := _gap_and_tolerance(a, b, *args[:2], **kwargs)))
+        return tested(*sides, np.isclose(primal(a), primal(b), *args, **kwargs))
+
+
 def _gap_and_tolerance(
     a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, **_: Any
 ) -> tuple[Any, Any]:
@@ -286,8 +283,11 @@ TABLE: dict[Any, Primitive | Entry] = {
     "signbit":   _piecewise_constant(np.signbit, lambda x: x < 0),
     "rint":      Entry(_round_array, _each(round, float)),
     "trunc":     Entry(_trunc_array, _each(math.trunc, float)),
-    np.isclose:  _comparing(np.isclose, _isclose),
-    np.allclose: _comparing(np.allclose, lambda *xs, **kw: np.all(_isclose(*xs, **kw))),
+    np.isclose:  Entry(_are_close, _isclose),
+    np.allclose: Entry(
+        lambda *xs, **kw: bool(_are_close(*xs, **kw).all()),
+        lambda *xs, **kw: np.all(_isclose(*xs, **kw)),
+    ),
     **{f: Entry(_round_array, _round) for f in (np.round, np.around)},
     **{f: _piecewise_constant(f) for f in (
         np.shape, np.ndim, np.size, np.zeros_like, np.ones_like, np.empty_like)},

@@ -1,91 +1,96 @@
 """A loop that stops at a tolerance. Its derivative converges later than its value does.
 
-The residual's own slope is how much the last pass changed the derivative. Beside the largest such
-change, that shows how many digits have settled, with no need to run the function again.
+To see how far it has come, the function is traced again with a stricter test in that place.
 """
 
 import math
-from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import pairwise, product, takewhile
-from typing import Any
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from traceback import walk_stack
+from typing import Any, TypeVar
 
-from adcli.functions.boxes import shape_of
-from adcli.functions.primitives import ABS, POW, SUB
-from adcli.graph.order import post_order
-from adcli.tracing.linearization import Constant, Linearization, Node, in_order
-from adcli.tracing.neighbours import holds_anywhere
+from adcli.diagnostics import LOOSEST_TOLERANCE
+from adcli.functions.boxes import Box, primal, shape_of
+from adcli.functions.primitives import ADD, MUL
+from adcli.tracing.comparisons import Comparison, Residual, log_residual, logging_comparisons
+from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.refusals import package_of
 
-SETTLED_DIGITS = 9
-_LOOSEST = 0.01
-_SLOWEST = 0.9
+T = TypeVar("T")
 
-
-def stops_too_soon(
-    tests: Sequence[Sequence[Node]], lines: Sequence[Mapping[Node, Any]], outputs: Sequence[Node]
-) -> bool:
-    """Whether some loop leaves fewer than `SETTLED_DIGITS` of the slope along some line."""
-    for residuals, line in product(_loops(tests) if lines else (), lines):
-        linear = Linearization(in_order([*line, *residuals]), line)
-        changes = list(map(_size, linear.jvp(line.items(), residuals)))
-        sizes = [_size(x.data) for x in residuals]
-        *earlier, latest = (b / a for a, b in pairwise(sizes))
-        # A loop that only scales a number down, as in range reduction, solves nothing.
-        is_in_step = math.isclose(changes[-1] * sizes[0], changes[0] * sizes[-1])
-        if not is_in_step or _is_difference(residuals[-1]) or _is_square(residuals[-1]):
-            rate = min(latest, *(latest**2 / x for x in earlier[-1:]), _SLOWEST)  # Newton's falls
-            to_come = rate if _is_applied(residuals, set(in_order(outputs))) else 1
-            digits = SETTLED_DIGITS * (2 if _is_square(residuals[-1]) else 1)
-            if changes[-1] * to_come / (1 - rate) > 0.1**digits * max(changes):
-                return True
-    return False
+_STRICTER = 16
+"""The further passes then remove most of the error, however slowly the loop converges."""
+_MOST_LOOPS = 3
 
 
-def _loops(tests: Sequence[Sequence[Node]]) -> Iterator[list[Node]]:
-    """The residuals of each run of like tests, of which only the last is met."""
-    alike: dict[object, list[Sequence[Node]]] = {}
-    for test in tests:
-        x, bound = test[::-1] if isinstance(test[0], Constant) else test
-        if not isinstance(bound, Constant):
-            alike.setdefault(tuple(getattr(y.op, "name", None) for y in test), []).append(test)
-        elif not shape_of(bound.data) and 0 < bound.data <= _LOOSEST:
-            alike.setdefault(float(bound.data), []).append((x, bound))
-    for *earlier, (last, bound) in (run for run in alike.values() if not _is_unmet(run[-1])):
-        if residuals := [x for x, _ in takewhile(_is_unmet, reversed(earlier))][::-1]:
-            is_small = _size(bound.data) <= _LOOSEST * _size(residuals[0].data)
-            if (is_small or isinstance(bound, Constant)) and _is_deeper(last, residuals[-1]):
-                yield [*residuals, last]
+@dataclass
+class Tightening:
+    site: object
+    share: float
+    """Of the tolerance, which a residual must now be within."""
+    tests_before: int
+    spare_tests: int
+    """How many more may be overruled. Rounding may keep a residual from falling further."""
 
 
-def _is_difference(x: Node) -> bool:
-    return x.op is ABS and x.operands[0].op is SUB
+_TIGHTENING = ContextVar[Tightening | None]("tightening", default=None)
 
 
-def _is_square(x: Node) -> bool:
-    """As `g * g`, `g @ g` and `sum(g**2)` are, which fall twice as fast as the error."""
-    name = getattr(x.op, "name", None)
-    if name == "sum":
-        return _is_square(x.operands[0])
-    is_power = x.op is POW and isinstance(x.operands[1].data, float) and x.operands[1].data == 2
-    return is_power or (name in ("mul", "matmul") and x.operands[0] is x.operands[1])
+def tested(a: Any, b: Any, truth: Any) -> Any:
+    """The outcome of an inequality, for the user's code. Logs it if one side is a tolerance."""
+    residual, bound = (a, b) if _is_tolerance(b) else (b, a)
+    if not isinstance(residual, Box) or (bound is a and not _is_tolerance(a)):
+        return truth
+    share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
+    frame = next(x for x, _ in walk_stack(sys._getframe()) if package_of(x) != "adcli")
+    log_residual(site := (frame.f_code, frame.f_lineno), _largest(share))
+    tightening = _TIGHTENING.get()
+    if tightening and tightening.site == site and tightening.spare_tests:
+        is_overruled = (tightening.share <= share) & (share < 1)
+        tightening.spare_tests -= bool(_largest(is_overruled))
+        return truth ^ is_overruled
+    return truth
 
 
-def _is_unmet(test: Sequence[Node]) -> bool:
-    return holds_anywhere(abs(test[0].data) > abs(test[1].data))
+def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
+    """For the last few tests that were unmet at first and met in the end."""
+    by_site: dict[object, list[float]] = {}
+    for site, share in residuals:
+        by_site.setdefault(site, []).append(share)
+    ended = [(site, xs) for site, xs in by_site.items() if xs[-1] < 1 <= max(xs)]
+    for site, shares in ended[-_MOST_LOOPS:]:
+        share = max(x for x in shares if x < 1) / _STRICTER
+        yield Tightening(site, share, len(residuals), len(shares))
 
 
-def _is_deeper(later: Node, earlier: Node) -> bool:
-    """As a further pass is. One guard, applied to one item after another, is not."""
-    return len(in_order([later])) > len(in_order([earlier]))
+def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:
+    """What `run` gives with the stricter test. None if that is a guard, which ends no loop."""
+    further: list[Comparison] = []
+    token = _TIGHTENING.set(tightening)
+    try:
+        with raising_as_python(), logging_comparisons(further):
+            result = run()
+    except Exception:  # at its limit, a solver may divide by 0
+        return None
+    finally:
+        _TIGHTENING.reset(token)
+    is_longer = sum(type(x) is Residual for x in further) > tightening.tests_before
+    return result if is_longer else None
 
 
-def _is_applied(residuals: Sequence[Node], used: Container[Node]) -> bool:
-    """Whether the last measures a step that the result has taken, as `abs(new - old)` may.
+def _is_tolerance(x: Any) -> bool:
+    """A small constant, `rtol * abs(x)` or `atol + rtol * abs(x)`."""
+    if not isinstance(x, Box):
+        return 0 < _largest(abs(x)) <= LOOSEST_TOLERANCE
+    if (op := getattr(x, "op", None)) not in (ADD, MUL):
+        return False
+    a, b = sorted(x.operands, key=lambda y: isinstance(y, Box))  # type: ignore[attr-defined]
+    if isinstance(a, Box):
+        return False
+    return _is_tolerance(a.data) if op is MUL else b.op is MUL and _is_tolerance(b)
 
-    One that is worked out afresh from the parameters measures the step still to come.
-    """
-    own = post_order([residuals[-1]], lambda x: () if x in used else x.operands)
-    return set(in_order(residuals[:1])).isdisjoint(own)
 
-
-def _size(x: Any) -> float:
-    return float(abs(x).max(initial=0) if shape_of(x) else abs(x))
+def _largest(x: Any) -> float:
+    return float(x.max(initial=-math.inf) if shape_of(x) else x)

@@ -13,6 +13,7 @@ from adcli.tracing.comparisons import (
     Comparison,
     Cut,
     Failure,
+    Residual,
     Unseen,
     Unwrapped,
     log_comparison,
@@ -69,17 +70,18 @@ class _Trace:
             warn_of_tied_spectra(nodes)
 
     def _hold_against(self, function: Traceable, tied: list[Test], seconds: float) -> None:
-        def on_plain_numbers(inputs: list[Any]) -> list[Any]:
+        def again(inputs: list[Any]) -> list[Node]:
             result = rerun(function, rebuilt(self.argument, inputs), seconds)
-            return [primal(as_operand(y)) for y in leaves(result[0] if self.aux else result)]
+            return [here(as_operand(y)) for y in leaves(result[0] if self.aux else result)]
 
         here, log = self._at_this_level, self.comparisons
         tests = [list(map(here, x)) for x in log if type(x) is tuple] + tied
         cuts = [Cut(x.function, here(x.operand)) for x in log if isinstance(x, Cut)]
-        witness = Witness(self.inputs, self.outputs, on_plain_numbers)
+        witness = Witness(self.inputs, self.outputs, again)
         if kinds := [x.kind for x in log if type(x) is Unwrapped]:
             witness.check_unwrapped(leaves(self.argument), kinds[0])
-        witness.check(tests, cuts, any(type(x) is Unseen for x in log))
+        residuals = [x for x in log if type(x) is Residual]
+        witness.check(tests, residuals, cuts, any(type(x) is Unseen for x in log))
 
     def _run(self, function: Traceable) -> None:
         self.level = next(_LEVELS)

@@ -18,7 +18,7 @@ from typing import Any
 from adcli.arithmetic.real import REAL
 from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions.boxes import is_numpy, primal, refusal, shape_of
-from adcli.functions.primitives import ADD, DIV, MUL, POW, SUB, WHERE
+from adcli.functions.primitives import ADD, DIV, GE, GT, LE, LT, MUL, POW, SUB, WHERE
 from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding
 from adcli.tracing.exceptions import raise_as_python
 from adcli.tracing.linearization import Constant, Linearization, in_order
@@ -26,9 +26,11 @@ from adcli.tracing.memory import Memory, is_view
 from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
 from adcli.tracing.refusals import is_read_back, made_plain, written_in_place
+from adcli.tracing.tolerances import tested
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
 FLOOR = PRIMITIVES["floor"]
+_INEQUALITIES = frozenset([LT, LE, GT, GE])
 
 _allocate = object.__new__
 
@@ -98,6 +100,8 @@ class Value(Tracer):
                 if operands[0] is operands[1]:  # `y != y` tests for NaN
                     log_failure(self)
             truth = apply(op, *map(primal, operands))
+            if op in _INEQUALITIES:
+                truth = tested(operands[0], operands[1], truth)
             is_plain = type(truth) is bool and any(map(is_numpy, given))
             return self._numpy().np.bool_(truth) if is_plain else truth
         if len(given) == 1 and type(self.data) is float:  # a fast path, as for operators

@@ -8,14 +8,15 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from traceback import walk_stack
 from typing import Any
 
-from adcli.functions.boxes import Box, shape_of
+from adcli.diagnostics import digits_left
+from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ABS
-from adcli.tracing.comparisons import Cut
+from adcli.tracing.comparisons import Cut, Residual
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order, quietly
 from adcli.tracing.neighbours import (
     MULTIPLES,
@@ -26,14 +27,15 @@ from adcli.tracing.neighbours import (
     holds_anywhere,
     is_nan,
     least,
+    relative_change,
 )
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.ties import ZERO, Test, is_guard
-from adcli.tracing.tolerances import SETTLED_DIGITS, stops_too_soon
-from adcli.tracing.value import Value
+from adcli.tracing.tolerances import going_on, tightenings
+from adcli.tracing.value import Value, node
 
-Run = Callable[[list[Any]], list[Any]]
+Run = Callable[[list[Any]], list[Node]]
 Line = Mapping[Node, Any]
 """How far each input moves in a step of 1."""
 
@@ -46,6 +48,8 @@ _FEWEST_PASSES = 20
 _SHORTEST_STEP, _LONG_STEP = 1e-5, 1e-2
 _ROUNDING = 1e-9
 """Two standard deviations of a million numbers differ by far more."""
+_SETTLED = 1e-9
+"""A loop with a tolerance of 1e-13, which can hardly be tightened, may leave only 10 digits."""
 _FEW_INPUTS = 4
 _TINY = 1e-300
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
@@ -55,7 +59,7 @@ _CONTRADICTED = (
 )
 _JUMPS = "the function or its slope jumps at this point, and the result is that of one side"
 _GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs beyond it"
-_UNSETTLED = f"a loop stops at a tolerance before {SETTLED_DIGITS} of its digits have settled"
+_UNSETTLED = "a loop stops at a tolerance, and going on would leave"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
     "causes, test a number's type, put numbers in a set, or be random"
@@ -78,15 +82,23 @@ def warn_of_tied_spectra(nodes: Sequence[Node]) -> None:
 class Witness:
     """Follows lines through the point, on which inputs move in proportion to their sizes."""
 
-    def __init__(self, inputs: Sequence[Node], outputs: Sequence[Node], run: Run) -> None:
-        """`run` is the function on plain inputs."""
-        self.inputs, self.outputs, self.run = inputs, outputs, run
+    def __init__(self, inputs: Sequence[Node], outputs: Sequence[Node], rerun: Run) -> None:
+        self.inputs, self.outputs, self.rerun = inputs, outputs, rerun
 
-    def check(self, tests: Sequence[Test], cuts: Sequence[Cut], doubts_value: bool) -> None:
+    def run(self, inputs: list[Any]) -> list[Any]:
+        return [primal(y.data) for y in self.rerun(inputs)]
+
+    def check(
+        self,
+        tests: Sequence[Test],
+        residuals: Sequence[Residual],
+        cuts: Sequence[Cut],
+        doubts_value: bool,
+    ) -> None:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
         try:
             with quietly():
-                on_tests = (self._doubts(tests), self._on_tolerances(tests)) if tests else ()
+                on_tests = (self._doubts(tests), self._on_tolerances(residuals)) if tests else ()
                 doubt = next(chain(self._on_value(doubts_value), *on_tests), None)
         except Exception:  # a result nearby may have another shape
             return
@@ -154,11 +166,26 @@ class Witness:
             if (distance := 0.0 if is_root else min(distances)) <= within:
                 yield from self._along(line, distance, slopes, is_guarded)
 
-    def _on_tolerances(self, tests: Sequence[Test]) -> Iterator[str]:
-        # A Hessian's witness runs the gradient nearby, where a loop may make one pass fewer.
-        lines = () if IS_RERUN.get() else [self._oblique, *self._axes]
-        if stops_too_soon(tests, lines, self.outputs):
-            yield _UNSETTLED
+    def _on_tolerances(self, residuals: Sequence[Residual]) -> Iterator[str]:
+        if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
+            return
+        for tightening in tightenings(residuals):
+            twins = {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}
+            if further := going_on(tightening, partial(self.rerun, list(twins.values()))):
+                change = self._change_of_slopes(twins, further)
+                if change > _SETTLED:
+                    yield f"{_UNSETTLED} {digits_left(change)}"
+
+    def _change_of_slopes(self, twins: Mapping[Node, Node], others: list[Node]) -> float:
+        """The largest, from this trace to one from the inputs' `twins` to `others`."""
+        inputs, ends = [*twins, *twins.values()], [*self.outputs, *others]
+        linear = Linearization(in_order([*inputs, *ends]), inputs)
+        changes: list[float] = []
+        for line in [self._oblique, *self._axes]:
+            slopes = linear.jvp([*line.items(), *((twins[x], y) for x, y in line.items())], ends)
+            values = (y.data for y in others)
+            changes += map(relative_change, slopes, slopes[len(self.outputs) :], values)
+        return max(changes)
 
     @cached_property
     def _oblique(self) -> dict[Node, Any]:

@@ -464,3 +464,54 @@ def test_one_inputs_settled_slope_does_not_hide_anothers():
     with pytest.warns(RuntimeWarning, match="tolerance"):
         slope, _ = adcli.grad(variance, argnums=(0, 1))(0.1, 1.0)
     assert slope != pytest.approx(((0.1 + 2) / math.sqrt(0.1**2 + 0.4) - 1) / 2, rel=1e-9)
+
+
+def test_a_loop_may_test_one_thing_and_return_another():
+    def eigenvector(a):
+        matrix, v, old = np.array([[3 + a, 1], [1, 3]]), np.ones(2), 0
+        while abs((new := np.linalg.norm(matrix @ v)) - old) > 1e-6 * new:
+            v, old = matrix @ v / new, new
+        return v[0] / v[1]
+
+    with pytest.warns(RuntimeWarning, match="tolerance") as caught:
+        slope = adcli.grad(eigenvector)(0.5)
+    error = abs(slope / (0.5 + 0.25 / math.sqrt(4.25)) - 1)  # of a/2 + sqrt(1 + a²/4)
+    assert f"about {math.floor(-math.log10(error))} digit" in str(caught[0].message)
+
+
+def test_the_library_warns_of_an_adaptive_rule():
+    def integral(a, low=0.0, high=1.0):
+        middle = (low + high) / 2
+        first, mid, last = (np.exp(a * x) * (high - low) / 2 for x in (low, middle, high))
+        if abs((halves := first / 2 + mid + last / 2) - (first + last)) < 1e-6:
+            return halves
+        return integral(a, low, middle) + integral(a, middle, high)
+
+    with pytest.warns(RuntimeWarning, match="about 4 digits"):
+        assert 1e-5 < adcli.grad(integral)(1.0) - 1 < 1e-4
+
+
+def test_one_newton_step_settles_no_second_derivative():
+    def anomaly(mean):
+        angle = mean
+        while abs(residual := angle - np.sin(angle) / 2 - mean) > 1e-8:
+            angle = angle - residual / (1 - np.cos(angle) / 2)
+        return angle
+
+    with pytest.warns(RuntimeWarning, match="no digit"):
+        assert adcli.hessian(anomaly)(1e-4) != pytest.approx(-8e-4, rel=0.1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_guard_and_a_time_step_are_no_tolerances():
+    def sincs(x):
+        return sum(1 if abs(k * x) < 1e-3 else np.sin(k * x) / (k * x) for k in (1, 1e-14))
+
+    def travel(x):
+        position, energy = 0 * x, 0.0
+        while position < 0.0555:
+            position, energy = position + 0.01 * x, energy + x * x
+        return energy
+
+    assert adcli.grad(sincs)(2.0) == pytest.approx(math.cos(2) / 2 - math.sin(2) / 4)
+    assert adcli.grad(travel)(1.0) == 12

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
-from adcli.analysis.accuracy import DOUBLE_DIGITS, correct_digits, relative_error
+from adcli.analysis.accuracy import relative_error
 from adcli.analysis.task import Task
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -16,7 +16,7 @@ from adcli.commands.check.formulas import FormulaChecker
 from adcli.commands.check.points import as_floats
 from adcli.commands.check.region import Region
 from adcli.commands.check.sampling import free_variables, is_large
-from adcli.diagnostics import InputError, Note, spell
+from adcli.diagnostics import DOUBLE_DIGITS, InputError, Note, correct_digits, spell
 from adcli.engines import Problem
 from adcli.functions import Primitive
 from adcli.functions.primitives import POW

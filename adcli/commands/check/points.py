@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from adcli.analysis.accuracy import DOUBLE_DIGITS
 from adcli.arithmetic.enclosure import moved_by
 from adcli.commands.check.newton import Floats
+from adcli.diagnostics import DOUBLE_DIGITS
 from adcli.engines.protocol import nearest_double
 from adcli.graph import Point
 from adcli.graph.names import Index, grouped

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from adcli.analysis.accuracy import correct_digits, relative_error
+from adcli.analysis.accuracy import relative_error
 from adcli.commands.check.entries import WORST_FIRST, Outcome, Trial
 from adcli.commands.check.points import as_floats, point_text
-from adcli.diagnostics import counted, spell
+from adcli.diagnostics import correct_digits, counted, spell
 from adcli.graph import Point
 from adcli.parser.names import shortened
 from adcli.report.data_formats import Sheet

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from adcli.analysis.convergence import LOOSEST_TOLERANCE
 from adcli.analysis.task import Task
 from adcli.arithmetic.deadline import Deadline
 from adcli.commands.check import newton, points
@@ -14,7 +13,7 @@ from adcli.commands.check.boundaries import Place, Position, positions
 from adcli.commands.check.newton import Floats
 from adcli.commands.check.points import as_floats
 from adcli.commands.check.region import Region
-from adcli.diagnostics import InputError
+from adcli.diagnostics import LOOSEST_TOLERANCE, InputError
 from adcli.engines import Problem, Settings
 from adcli.graph import Builder, Graph, Point
 from adcli.graph.grafting import graft

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from adcli.analysis.accuracy import DOUBLE_DIGITS, Accuracy, measure
+from adcli.analysis.accuracy import Accuracy, measure
 from adcli.arithmetic.deadline import Deadline
 from adcli.commands.compare.methods import Comparison
-from adcli.diagnostics import EngineError, InputError, Note, spell
+from adcli.diagnostics import DOUBLE_DIGITS, EngineError, InputError, Note, spell
 from adcli.engines import Settings, registry
 
 ENGINES = ("numeric", "central")
