@@ -181,7 +181,7 @@ class Witness:
         inputs, ends = [*twins, *twins.values()], [*self.outputs, *others]
         linear = Linearization(in_order([*inputs, *ends]), inputs)
         changes: list[float] = []
-        for line in [self._oblique, *self._axes]:
+        for line in self._axes or [self._oblique]:
             slopes = linear.jvp([*line.items(), *((twins[x], y) for x, y in line.items())], ends)
             values = (y.data for y in others)
             changes += map(relative_change, slopes, slopes[len(self.outputs) :], values)
