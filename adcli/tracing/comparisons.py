@@ -27,6 +27,8 @@ class Residual(NamedTuple):
     site: object
     share: float
     """Of the tolerance."""
+    rounded: Any = 0.0
+    """Where the test is a rounding, its operand."""
 
 
 class Unwrapped(NamedTuple):
@@ -71,8 +73,12 @@ def log_failure(result: Any) -> None:
     _log(Failure(result))
 
 
-def log_residual(site: object, share: float) -> None:
-    _log(Residual(site, share))
+def log_residual(residual: Residual) -> None:
+    _log(residual)
+
+
+def last_residual() -> Residual | None:
+    return next((x for x in reversed(_LOG.get() or ()) if type(x) is Residual), None)
 
 
 def log_unwrapped(container: Any) -> None:

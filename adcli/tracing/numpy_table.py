@@ -27,7 +27,7 @@ from adcli.tracing.comparisons import log_comparison, log_cut, log_rounding
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.operands import TRACED, apply, as_operand
 from adcli.tracing.refusals import name_of
-from adcli.tracing.tolerances import tested
+from adcli.tracing.tolerances import decimals_for, tested
 from adcli.tracing.tracer import Tracer
 
 _MOST_EXACT_ROWS = 30
@@ -169,7 +169,8 @@ def _round(a: Any, decimals: int = 0) -> Any:
 
 
 def _round_array(a: Any, decimals: int = 0) -> Any:
-    nearest, half = np.round(primal(a := as_operand(a)), decimals), 0.5 / 10**decimals
+    decimals = decimals_for(a := as_operand(a), decimals)
+    nearest, half = np.round(primal(a), decimals), 0.5 / 10**decimals
     log_rounding(a, nearest - half, nearest + half, decimals > 0)
     return nearest
 

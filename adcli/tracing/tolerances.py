@@ -14,7 +14,13 @@ from typing import Any, TypeVar
 from adcli.diagnostics import LOOSEST_TOLERANCE
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ADD, MUL
-from adcli.tracing.comparisons import Comparison, Residual, log_residual, logging_comparisons
+from adcli.tracing.comparisons import (
+    Comparison,
+    Residual,
+    last_residual,
+    log_residual,
+    logging_comparisons,
+)
 from adcli.tracing.exceptions import raising_as_python
 from adcli.tracing.refusals import package_of
 
@@ -44,8 +50,7 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     if not isinstance(residual, Box) or (bound is a and not _is_tolerance(a)):
         return truth
     share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
-    frame = next(x for x, _ in walk_stack(sys._getframe()) if package_of(x) != "adcli")
-    log_residual(site := (frame.f_code, frame.f_lineno), _largest(share))
+    log_residual(Residual(site := _site(), _largest(share)))
     tightening = _TIGHTENING.get()
     if tightening and tightening.site == site and tightening.spare_tests:
         is_overruled = (tightening.share <= share) & (share < 1)
@@ -54,10 +59,22 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     return truth
 
 
+def decimals_for(x: Any, decimals: int) -> int:
+    """`round(new, 6) == round(old, 6)` is a test too. More decimals make it stricter."""
+    if 10.0**-decimals > LOOSEST_TOLERANCE:
+        return decimals
+    site, plain, last = _site(), primal(x), last_residual()
+    is_pair = last and last.site == site and shape_of(last.rounded) == shape_of(plain)
+    gap = _largest(abs(plain - last.rounded)) if last and is_pair else math.inf
+    log_residual(Residual(site, gap * 10**decimals, plain))
+    tightening = _TIGHTENING.get()
+    return decimals + 2 if tightening and tightening.site == site else decimals
+
+
 def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
     """For the last few tests that were unmet at first and met in the end."""
     by_site: dict[object, list[float]] = {}
-    for site, share in residuals:
+    for site, share, _ in residuals:
         by_site.setdefault(site, []).append(share)
     ended = [(site, xs) for site, xs in by_site.items() if xs[-1] < 1 <= max(xs)]
     for site, shares in ended[-_MOST_LOOPS:]:
@@ -78,6 +95,12 @@ def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:
         _TIGHTENING.reset(token)
     is_longer = sum(type(x) is Residual for x in further) > tightening.tests_before
     return result if is_longer else None
+
+
+def _site() -> object:
+    """A line, since Python compiles the test of a `while` twice."""
+    frame = next(x for x, _ in walk_stack(sys._getframe()) if package_of(x) != "adcli")
+    return frame.f_code, frame.f_lineno
 
 
 def _is_tolerance(x: Any) -> bool:

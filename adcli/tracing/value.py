@@ -26,7 +26,7 @@ from adcli.tracing.memory import Memory, is_view
 from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
 from adcli.tracing.refusals import is_read_back, made_plain, written_in_place
-from adcli.tracing.tolerances import tested
+from adcli.tracing.tolerances import decimals_for, tested
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
 FLOOR = PRIMITIVES["floor"]
@@ -113,6 +113,9 @@ class Value(Tracer):
     def _rounded(self, result: Any, low: float, high: float) -> Any:
         log_rounding(self, float(low), float(high), 0 < high - low < 1 / 2)
         return result
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return super().__round__(digits and decimals_for(self, digits))
 
     def __format__(self, spec: str) -> str:
         if is_read_back(sys._getframe(1)):

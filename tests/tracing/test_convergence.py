@@ -515,3 +515,15 @@ def test_a_guard_and_a_time_step_are_no_tolerances():
 
     assert adcli.grad(sincs)(2.0) == pytest.approx(math.cos(2) / 2 - math.sin(2) / 4)
     assert adcli.grad(travel)(1.0) == 12
+
+
+@pytest.mark.parametrize("rounding", [round, np.round])
+def test_a_loop_may_stop_when_two_passes_round_alike(rounding):
+    def nested_root(a):
+        x = 1.0 + 0 * a
+        while rounding(new := np.sqrt(a + x), 6) != rounding(x, 6):
+            x = new
+        return new
+
+    with pytest.warns(RuntimeWarning, match="tolerance"):
+        assert adcli.grad(nested_root)(2.0) != pytest.approx(1 / 3, rel=1e-8)
