@@ -200,7 +200,10 @@ class FormulaBuilder(Builder):
         self, ambiguity: Ambiguity, nodes: list[int], span: Span, rows: Container[int] = ()
     ) -> InputError:
         readings = filled(ambiguity.readings, self, self.syntax.text, nodes, rows)
-        return ambiguous(self.syntax.text, span, *readings, help=ambiguity.help)
+        guesses = (x for x in self.syntax.notes if x.span and span[0] <= x.span[0] < span[1])
+        reminders = (f"write the one that you mean; here {x.message}" for x in guesses)
+        help = ambiguity.help or next(reminders, None)
+        return ambiguous(self.syntax.text, span, *readings, help=help)
 
 
 class Recording:

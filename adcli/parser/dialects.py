@@ -74,6 +74,7 @@ _NUMPY_SIGNS = r"[\w)\]] *+@|\.T\b|\b(?:j?np|numpy|torch)\."
 _MATLAB_SIGNS = r"(?:(?<!\d)|(?<=[A-Za-z_]\d))\.[*/]|\.\^|[\w)\]] ?\\ ?[A-Za-z](?!\w)"
 _MATLAB_SEMICOLON = r";\s*+\Z|;[^][;]*+\]"
 _SIGNS_OF_ROWS = rf"\[-?[\d.]++ ++-?[\d.]|\]\.?'|{_MATLAB_SEMICOLON}"
+_TYPED_OPERATORS = "*", "./", ".^"
 _RAISED = r" *+(?:\^|\*\*) *+(?!\{\d\})\D"
 
 _SAMPLE_LENGTH = 100_000
@@ -173,7 +174,13 @@ class Dialect:
     @cached_property
     def writes_operators(self) -> bool:
         """As one who types does, where one who writes by hand sets factors side by side."""
-        return any(sign in self.sample for sign in ("*", "./", ".^"))
+        return any(sign in self.sample for sign in _TYPED_OPERATORS)
+
+    @cached_property
+    def stars_only_fractions(self) -> bool:
+        """As in `(1/12)*bh^3` and `x/(2*Dt)`, where a `*` may only settle what is divided."""
+        rest = re.sub(r"/(?:\([\w.]++|[\w.]++\)) ?\*", "", self.sample)
+        return not any(sign in rest for sign in _TYPED_OPERATORS)
 
     @cached_property
     def may_have_rows(self) -> bool:

@@ -244,11 +244,11 @@ def _unknown_function(p: Parser, token: Token) -> InputError:
         return p.error(f"the LaTeX command {typed} is not supported", token[1:], help)
     if name in FALSE_FRIENDS:
         return p.error(f"unknown function {typed}", token[1:], FALSE_FRIENDS[name])
+    is_run = len(name) <= 2 or bool(re.fullmatch("[^aeiou]{3}|.(?![a-z]{2})..", name))  # mgl, GMa
     guess, *others = _misspelled(p, name.lower()) or [""]
     message = f"unknown function {typed}" + (f": did you mean {guess}?" if guess else "")
     advice = [f"also near: {', '.join(others)}"] if others else []
     is_spaced = p.text[token[2] : token[2] + 1].isspace()
-    is_run = len(name) <= 2 or (len(name) == 3 and not name[1:].islower())  # as GMa is, or εσA
     has_arguments = re.match(r"\([^()]*,", p.text[token[2] :])
     if is_name(typed) and not has_arguments and (is_letter(name) or is_run or is_spaced):
         apart = f" or {'*'.join(typed)}*(…)" if is_run and typed[1:].isalpha() else ""

@@ -106,6 +106,11 @@ def test_a_textbooks_product_among_signs_has_a_note(typed):
     assert "one variable" in read(typed).notes[0].message
 
 
+@pytest.mark.parametrize("typed", ["(1/12)*(bh^3)", "(1/12)*bh^3", "C0 erfc(x/(2*sqrt(Dt)))"])
+def test_a_sign_that_only_settles_a_fraction_costs_no_note(typed):
+    assert "one variable" in read(typed).notes[0].message
+
+
 @pytest.mark.parametrize("typed", ["V_GS - V_T", "x_ij + T_amb", r"\frac{V_max S}{K_m + S}"])
 def test_a_long_subscript_alone_has_none(typed):
     assert not read(typed).notes
@@ -230,3 +235,9 @@ def test_a_transpose_in_any_font_or_beside_a_result_named_t_is_no_power(text):
 
 def test_a_t_that_is_set_elsewhere_is_an_exponent():
     assert list(read("y = a^T*b; T = 3").graph.inputs) == ["a", "b"]
+
+
+def test_an_ambiguity_names_the_guess_that_it_rests_on():
+    with pytest.raises(InputError, match="ambiguous") as caught:
+        read("pKa + log(A/HA)")
+    assert "HA is read as H*A" in caught.value.help

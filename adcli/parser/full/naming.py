@@ -193,7 +193,10 @@ class NamingBuilder(FormulaBuilder):
                 raise c.needs_shapes(f"a slice needs the size of {array}", help)
             may_be_call = index.bracket == "[" and is_capitalized_word(array)
             if may_be_call and any(whole_numbers(c, c.array(x).index) is None for x in subscripts):
-                help = "a subscript is a whole number; for a function in Python, use --function"
+                help = (
+                    f"a subscript is a whole number; to multiply, write {array}*(…); "
+                    "for a function in Python, use --function"
+                )
                 raise c.error(f"unknown function {array}", FALSE_FRIENDS.get(array.lower(), help))
             numbers = [whole_number(c, x) - index.is_from_one for x in subscripts]
             return self._scalar_named(array, numbers, index.bracket)
