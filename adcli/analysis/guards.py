@@ -86,8 +86,10 @@ def on_one_sided_guards(
     for (name, scale), *column in zip(lines.scales.items(), *derivatives, strict=True):
         is_dwarfed = scale < GUARD and not any(column)  # a guard may be wider than the input
         line = lines.along(name, scale=1.0) if is_dwarfed else lines.along(name)
-        reach = GUARD if abs(lines.problem.floats[name]) < GUARD else _TOLERANCE
-        near = _near(line, reach) if is_near or is_dwarfed else {}
+        is_at_zero = abs(lines.problem.floats[name]) < GUARD
+        near = _near(line, GUARD if is_at_zero else _TOLERANCE) if is_near or is_dwarfed else {}
+        if is_at_zero and not (near or all(column)):  # a level guard may be wider
+            near = _near(line, _SLOW_REACH)
         near = near or _leaving_a_clamp(line)
         # Tests that change on both sides may be a solver's, so both must agree. A clamp never is.
         if clamps := [x for x in near.items() if x[1] in lines.piece.clamped]:
@@ -105,7 +107,8 @@ def _beyond_a_guard(
     graph, ((name, scale),) = line.problem.graph, line.direction.items()
     output, others = graph.output_names[row], set()
     for side, test in near.items():
-        steps = [h * scale for h in steps_between(REACH) if test in line.changed_tests(side * h)]
+        longest = REACH if test in line.changed_tests(side * GUARD) else LONGEST_STEP
+        steps = [h * scale for h in steps_between(longest) if test in line.changed_tests(side * h)]
         curve, noise = line.curve(row, side * scale), line.noise(side * REACH)[row]
         others.add(_other_derivative(curve, steps, noise, order, entry, side**order))
     if len(others) == 1 and (other := others.pop()):

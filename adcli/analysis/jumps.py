@@ -139,7 +139,7 @@ def _has_stairs(line: Restriction, row: int) -> bool:
     if not ((is_stationary or share > _LEAST_SHARE) and share < _LEAST_SHARE**-2):
         return False
     growth = max(abs(lost(h * (1 + _NUDGE)) / lost(h) - 1) / _NUDGE for h in (half, -half))
-    return growth < _LEVEL and lost(LONGEST_STEP) / lost(half) > _STEADY
+    return growth < _LEVEL and any(lost(2 * h) / lost(h) > _STEADY for h in (half, -half))
 
 
 def unless_off_branch(lines: Lines, note: Note) -> Note:

@@ -98,6 +98,8 @@ def naming_causes() -> Iterator[None]:
         yield
     except (TypeError, AttributeError, ValueError, RuntimeError) as error:
         if str(error) == "'Value' object is not subscriptable":
+            if package_of(frame := _last_frame(error)) == "scipy":
+                raise made_plain("number", frame) from error
             raise TypeError(_NOT_INDEXED) from error
         found = re.search(_ON_OBJECTS, str(error))
         if not found and package_of(_last_frame(error)) == "numpy":  # as in np.cov

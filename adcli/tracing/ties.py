@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+from adcli.diagnostics import LOOSEST_TOLERANCE
 from adcli.functions.boxes import primal
 from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES
 from adcli.tracing.linearization import Constant, Node
@@ -46,13 +47,17 @@ def _is_tied(a: Node, b: Node) -> bool:
     return holds_anywhere(primal(a.data) == primal(b.data))
 
 
-def is_guard(test: Test) -> bool:
-    """Whether a number is well within a bound such as 1e-8, or 1 - 1e-8."""
+def is_guard(test: Test, is_level: bool = False) -> bool:
+    """Whether a number is well within a bound such as 1e-8, or 1 - 1e-8.
+
+    A guard that leaves the result level may be wider, with the number as near to its centre.
+    """
+    widest = LOOSEST_TOLERANCE if is_level else _WIDEST_GUARD
     for (x, bound), centre in product((test, test[::-1]), (0, 1)):
         width = abs(primal(bound.data) - centre) if isinstance(bound, Constant) else 0
-        is_narrow = (width > 0) & (width <= _WIDEST_GUARD)
-        if holds_anywhere(is_narrow) and holds_anywhere(
-            is_narrow & (2 * abs(primal(x.data) - centre) < width)
-        ):
-            return True
+        is_narrow = (width > 0) & (width <= widest)
+        if holds_anywhere(is_narrow):
+            span = 2 * abs(primal(x.data) - centre)
+            if holds_anywhere(is_narrow & (span < width) & (span < _WIDEST_GUARD)):
+                return True
     return False

@@ -152,7 +152,8 @@ class Witness:
         near = [test for test, gap in pairs if _is_near(test[0].data, gap, reach, small)]
         if not near:
             return
-        if is_guarded := any(map(is_guard, near)):  # a square leaves a guard of 1e-6 at 1e-3
+        is_guarded = any(is_guard(test, bool(only_tested)) for test in near)
+        if is_guarded:  # a square leaves a guard of 1e-6 at 1e-3
             reach = _SUSPECTS_REACH
         # `abs(residual) < tolerance` has no slope if the residual is 0, and the residual may not.
         residuals = [x.operands[0] for x in in_order(chain(*near)) if x.op is ABS]

@@ -281,8 +281,7 @@ def test_a_simulations_slope_between_its_steps_is_not_given_as_its_trend(tmp_pat
     assert re.search(r"about 2(e1|0|3)\b", done.stdout)  # 300 / 0.13 / 100 = 23
 
 
-def test_a_trend_is_found_near_its_own_maximum(tmp_path):
-    source = """
+PROJECTILE = """
 import math
 def f(angle):
     x, y, vx, vy = 0.0, 0.0, 20 * math.cos(angle), 20 * math.sin(angle)
@@ -291,20 +290,33 @@ def f(angle):
         x, y = x + 0.01 * vx, y + 0.01 * vy
     return x
 """
-    found = answer("grad", *written(tmp_path, source), "--at", 0.72)
+
+
+@pytest.mark.parametrize("angle", [0.769, 0.785, "pi/4"])
+def test_a_trend_of_0_is_found_at_the_maximum(tmp_path, angle):
+    found = answer("grad", *written(tmp_path, PROJECTILE), "--at", angle)
+    assert found["jacobian"][0][0] < -30
+    assert abs(float(re.search(r"is about (\S+):", str(found["notes"]))[1])) < 4
+
+
+def test_a_trend_is_found_near_its_own_maximum(tmp_path):
+    found = answer("grad", *written(tmp_path, PROJECTILE), "--at", 0.72)
     trend = float(re.search(r"is about (\S+):", str(found["notes"]))[1])
     assert found["jacobian"][0][0] < 0
     assert trend == pytest.approx(800 * math.cos(2 * 0.72) / 9.81, rel=0.3)
 
 
-def test_a_staircase_is_noted_where_it_cancels_the_smooth_term(tmp_path):
-    source = """
+@pytest.mark.parametrize(
+    ("size", "said"), [(501, "is about 0:"), (51, "in steps"), (71, "in steps")]
+)
+def test_a_staircase_is_noted_where_it_cancels_the_smooth_term(tmp_path, size, said):
+    source = f"""
 import numpy as np
 def f(a):
-    x = np.linspace(0, 5, 501)
+    x = np.linspace(0, 5, {size})
     return a + x[np.argmax(x * np.exp(-a * x))]
 """  # it stands for a + 1/a, whose slope is 0 at 1
-    assert "in steps" in str(answer("grad", *written(tmp_path, source), "--at", 1)["notes"])
+    assert said in str(answer("grad", *written(tmp_path, source), "--at", 1)["notes"])
 
 
 def test_each_interval_of_an_adaptive_rule_adds_its_error(tmp_path):

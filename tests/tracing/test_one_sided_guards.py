@@ -24,6 +24,8 @@ def f(x):
 GUARDED = [
     (ESCAPE, 0, -0.5),
     (ESCAPE, 1e-9, -0.5),
+    (ESCAPE.replace("1e-8", "1e-3"), 0, -0.5),
+    (ESCAPE.replace("1e-8", "0.01"), 0, -0.5),
     (MIRRORED, 0, 0.5),
     ("def f(x): return 1.0 if x - 1 < 1e-8 else np.log(x) / (x - 1)", 1, -0.5),
     ("def f(x): return 0 * x if x < 1e-9 else x / (x + 1e-4)", 0, 1e4),
@@ -36,6 +38,7 @@ GUARDED = [
 ]
 HARMLESS = [
     (EFFECTIVENESS, 0),
+    (EFFECTIVENESS.replace("1e-6", "0.01"), 0),
     (ESCAPE, 0.3),
     ("def f(x): return 1 - x/2 if x < 1e-8 else (1 - np.exp(-x)) / x", 0),
     ("def f(x): return x if x < 0.01 else 3 * x - 0.02", 0),
@@ -82,11 +85,12 @@ def test_a_clamp_on_both_sides_may_hide_a_curvature(tmp_path):
     assert note["message"].endswith("it is about -0.3333")
 
 
-def test_a_guard_with_the_right_slope_may_have_the_wrong_curvature(tmp_path):
-    found = answer("hessian", *written(tmp_path, EFFECTIVENESS), "--at", 0)
+@pytest.mark.parametrize("text", [EFFECTIVENESS, EFFECTIVENESS.replace("1e-6", "0.01")])
+def test_a_guard_with_the_right_slope_may_have_the_wrong_curvature(tmp_path, text):
+    found = answer("hessian", *written(tmp_path, text), "--at", 0)
     assert beyond(found) == pytest.approx(-2 / 3, rel=1e-3)
     with pytest.warns(RuntimeWarning, match="narrow guard"):
-        adcli.hessian(function(tmp_path, EFFECTIVENESS))(0.0)
+        adcli.hessian(function(tmp_path, text))(0.0)
 
 
 @pytest.mark.parametrize(
