@@ -5,7 +5,7 @@ passes would add a geometric series of such changes, as in Aitken's extrapolatio
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -148,26 +148,34 @@ def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test])
 
     met = {x.span: x for x in tests if x.is_tolerance and x.smaller < x.larger}
     for last in list(met.values())[-_MOST_LOOPS:]:
-        unmet = [x for x in tests if _was_unmet(x, last)]
-        if further := _overruling(problem, last):
-            later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
-            if sum(map(is_repeated, later)) <= sum(map(is_repeated, tests)):
-                continue  # it guards a special case, and ends no loop
-            # A slope of 0 was lost outright, which is for the witness to find.
-            before = {at: x for at, x in numbers(problem.graph).items() if x and is_finite(x)}
-            after = numbers(further)
-            if all(is_finite(after[place]) for place in before):
-                factor = _times_met(last, tests) / (1 - _rate(last, later))
-                # In a cycle, an item may rest for a pass. Then the pass before must serve.
-                rate = last.smaller / unmet[-1].larger if unmet else 0
-                is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
-                if is_idle and (fewer := _overruling(problem, unmet[-1])):
-                    after, factor = numbers(fewer), -rate * factor
-                limit = {at: _extrapolated(x, after[at], factor) for at, x in before.items()}
-                yield Stop(last.span, before, after | limit)
-                continue
-        if unmet:
-            yield Stop(last.span, {}, {})
+        if stop := _stop(problem, numbers, tests, last):
+            yield stop
+
+
+def _stop(
+    problem: Problem, numbers: Callable[[Graph], Numbers], tests: list[_Test], last: _Test
+) -> Stop | None:
+    """None if the test guards a special case, and ends no loop."""
+    unmet = [x for x in tests if _was_unmet(x, last)]
+    unknown = Stop(last.span, {}, {}) if unmet else None
+    if not (further := _overruling(problem, last)):
+        return unknown
+    later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
+    if sum(map(is_repeated, later)) <= sum(map(is_repeated, tests)):
+        return None
+    # A slope of 0 was lost outright, which is for the witness to find.
+    before = {at: x for at, x in numbers(problem.graph).items() if x and is_finite(x)}
+    after = numbers(further)
+    if not all(is_finite(after[place]) for place in before):
+        return unknown
+    factor = _times_met(last, tests) / (1 - _rate(last, later))
+    # In a cycle, an item may rest for a pass. Then the pass before must serve.
+    rate = last.smaller / unmet[-1].larger if unmet else 0
+    is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
+    if is_idle and (fewer := _overruling(problem, unmet[-1])):
+        after, factor = numbers(fewer), -rate * factor
+    limit = {at: _extrapolated(x, after[at], factor) for at, x in before.items()}
+    return Stop(last.span, before, after | limit)
 
 
 def _falls_to_zero(passes: list[float]) -> bool:
