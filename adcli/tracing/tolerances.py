@@ -112,7 +112,8 @@ def _is_tolerance(x: Any) -> bool:
     a, b = sorted(x.operands, key=lambda y: isinstance(y, Box))  # type: ignore[attr-defined]
     if isinstance(a, Box):
         return False
-    return _is_tolerance(a.data) if op is MUL else b.op is MUL and _is_tolerance(b)
+    is_small = _is_tolerance(a.data)
+    return is_small if op is MUL else b.op is MUL and (is_small or _is_tolerance(b))
 
 
 def _largest(x: Any) -> float:

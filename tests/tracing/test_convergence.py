@@ -539,3 +539,10 @@ def test_a_loop_may_stop_when_two_passes_round_alike(rounding):
 
     with pytest.warns(RuntimeWarning, match="tolerance"):
         assert adcli.grad(nested_root)(2.0) != pytest.approx(1 / 3, rel=1e-8)
+
+
+def test_the_library_sees_the_tolerance_of_scipys_secant_method(tmp_path):
+    written(tmp_path, SECANT)
+    with pytest.warns(RuntimeWarning, match="tolerance"):
+        slope = adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0)
+    assert slope != pytest.approx(8**-0.5, rel=1e-9)

@@ -149,3 +149,35 @@ def test_a_floor_on_both_sides_hides_the_slope(tmp_path):
     assert beyond(found) == pytest.approx(0.5, rel=1e-3)
     with pytest.warns(RuntimeWarning, match="a special case"):
         adcli.grad(function(tmp_path, text))(0.0)
+
+
+LANGEVIN = "def f(x): return np.where(np.abs(x) < 1e-4, x / 3, 1 / np.tanh(x) - 1 / x)"
+DEAD_ZONE = "def f(x): return 100.0 if abs(x) < 1e-3 else 100 + x"
+
+
+@pytest.mark.parametrize(
+    ("text", "claim", "status"),
+    [
+        (LANGEVIN, "1/x^2 - 1/sinh(x)^2", 0),
+        (LANGEVIN, "where(abs(x) < 1e-4, 1/2, 1/x^2 - 1/sinh(x)^2)", 1),
+        (ESCAPE.replace("x < 1e-8", "abs(x) < 1e-3"), "((1 + x)*exp(-x) - 1)/x^2", 0),
+        ("def f(x): return x / 1e-8 if abs(x) < 1e-8 else x / abs(x)", "0*x", 1),
+        (DEAD_ZONE, "1 + 0*x", 1),
+    ],
+)
+def test_only_a_stand_in_for_a_limit_excuses_the_general_slope(tmp_path, text, claim, status):
+    done = invoke("check", *written(tmp_path, text), "--at", 0.7, "--claim", claim)
+    assert done.exit_code == status
+    assert status or "not counted" in " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.mark.parametrize(
+    ("text", "x"),
+    [
+        ("def f(x): return 1 / 360 if x <= 0 else x / (1 - (1 + x) ** -360)", 0.0),
+        ("def f(x): return np.log(x) / (x - 1) if x < 1 else 1.0", 1.0),
+    ],
+)
+def test_the_library_tells_a_guard_of_no_width_from_a_kink(tmp_path, text, x):
+    with pytest.warns(RuntimeWarning, match="narrow guard"):
+        assert adcli.grad(function(tmp_path, text))(x) == 0

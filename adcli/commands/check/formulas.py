@@ -20,6 +20,7 @@ from adcli.commands.check.entries import Entries, Finding, Path, Tolerance, Tria
 from adcli.commands.check.region import Region
 from adcli.commands.check.sampling import Sample, Sampler, is_large
 from adcli.commands.check.search import BranchSearch
+from adcli.commands.check.stand_ins import general_form
 from adcli.diagnostics import Note, is_finite
 from adcli.engines import Problem, Settings
 from adcli.engines.auto import Auto
@@ -106,13 +107,29 @@ class FormulaChecker:
                 continue
             self.has_solver_error |= any(truth.errors)
             path = _path(sample.problem.graph)
-            for index, trial in enumerate(self._compare(sample.problem, truth, settings)):
-                if trial.verdict != "unchecked":
+            trials = list(self._compare(sample.problem, truth, settings))
+            excused = self._excused_by_a_guard(sample.problem, trials, settings)
+            for index, trial in enumerate(trials):
+                if index in excused:
+                    self.has_excused = True
+                elif trial.verdict != "unchecked":
                     self.trials[index].append(replace(trial, path=path))
                 elif truth.excuse(index, trial.claimed):
                     self.has_excused = True
             if kinds.isdisjoint(("undecided", "mismatch")):
                 yield sample
+
+    def _excused_by_a_guard(
+        self, sample: Problem, trials: list[Trial], settings: Settings
+    ) -> set[int]:
+        """The entries that fail only against code's stand-in for its general formula."""
+        wrong = {index for index, trial in enumerate(trials) if trial.verdict == "wrong"}
+        if not (wrong and self.task.function and self.task.point) or self.is_large:
+            return set()
+        if not (general := general_form(self.task.problem(), sample, settings)):
+            return set()
+        others = self._compare(general, self.entries.truth(general, settings), settings)
+        return wrong - {index for index, trial in enumerate(others) if trial.verdict == "wrong"}
 
     def _record_refuted(self, problem: Problem, truth: Truth) -> None:
         for index, number in enumerate(truth.numbers if has_mismatch(truth.notes) else ()):

@@ -26,6 +26,7 @@ _NOISE_PLACES = (0, 1, 2.236, 3.142, 4.359, 5.099, 6.557, 7.416)
 _FEWEST_DIGITS, _ENOUGH_DIGITS, _MOST_DIGITS = 2, 7, 11
 _NEGLIGIBLE = 1e-8
 """A slope is given as 0 if it cannot move the output by more than this share."""
+_LARGEST_RESIDUE, _RESIDUE_SHARE = 1e-13, 1e-10
 _REPEATABLE = 1e-12
 """Two calls at one point must agree to this share, or the function is random."""
 _LEAST_JUMP = 1e-3
@@ -123,10 +124,16 @@ def _reliable_slope(f: Curve, x: float) -> Estimate | None:
         is_sharper = wider.error < found.error < math.inf
         if is_sharper and not found.excludes(wider.value, wider.error):
             found, scale = wider, 1.0
-    if found.digits >= _FEWEST_DIGITS:
-        return found
     error = abs(found.value) + found.error
+    if found.digits >= _FEWEST_DIGITS and not _is_residue(f, error, scale):
+        return found
     return Estimate(0.0, error) if error * scale <= _NEGLIGIBLE * _size(f, scale) else None
+
+
+def _is_residue(f: Curve, size: float, scale: float) -> bool:
+    """Whether a slope is like a rounded constant that stands for 0, as in a spline."""
+    changes = (abs(f(sign * _REACH * _SPACINGS[0] * scale) - f(0)) for sign in (1, -1))
+    return size < _LARGEST_RESIDUE and size * scale < _RESIDUE_SHARE * min(changes)
 
 
 def _jumps(f: Curve, x: float, found: Estimate) -> bool:
