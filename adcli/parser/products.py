@@ -23,6 +23,9 @@ _USUAL_ARGUMENT = "[xyzαβγθλφψ]"
 _BARE_CALLS = rf"[xyz]?(?:(?:sin|cos|tan|ln|log|sqrt)(?:\d++[^\W\d]?|{_USUAL_ARGUMENT})|sint)+"
 _CONSTANT_POWER = re.compile(r"\^(?:-?[\d.]++(?!\w)|[({][-\d./]++[)}])|[²³]|(?<=Re)\^\{?[mnB]\b")
 """The e of `Re^0.8` or `Re^n` is no exponential's."""
+_MATRIX_ON_VECTOR = "[A-Z][u-zβθ]"
+_ARRAY_SIGNS = r"\)(?:ᵀ|\^T\b)|‖|\|\|", "ᵀ ^T ‖ ||"
+"""A transpose or a norm, with its clues. Beside one, `Ax` is a product."""
 _COORDINATES = frozenset(["xy", "xz", "yz", "xyz"])
 
 _SYMBOL = r"[^\W\d_](?:_?\d+|_[^\W_])?"
@@ -226,7 +229,8 @@ def _as_letters(
     if is_handwritten and not is_word:
         is_raised = p.peek() == "^" and not _CONSTANT_POWER.match(p.text, token[2])
         is_exponential = letters[-1] == "e" and is_raised
-        if any(known) or (is_marked and word != "Re") or is_indexed or is_exponential:
+        is_applied = re.fullmatch(_MATRIX_ON_VECTOR, word) and p.dialect.search(*_ARRAY_SIGNS)
+        if any(known) or (is_marked and word != "Re") or is_indexed or is_exponential or is_applied:
             return letters
     elif any(known) and not is_word and not p.multiplied_words:
         if any(letter in p.scope for letter in letters):

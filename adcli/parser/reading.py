@@ -16,6 +16,7 @@ from adcli.parser.building import build
 from adcli.parser.named_values import left_out, overwritten, passed_over, set_names, to_tap
 from adcli.parser.names import (
     SPELLED_OUT,
+    is_letter,
     listed,
     nearest,
     shortened,
@@ -46,6 +47,9 @@ class Reading(NamedTuple):
 class Reader(Protocol):
     notes: list[Note]
 
+    @property
+    def arrays(self) -> Collection[str]: ...
+
     def parse(self, text: str, bound: Collection[str], may_guess: bool = False) -> Syntax: ...
 
     def build(
@@ -54,6 +58,8 @@ class Reader(Protocol):
 
 
 class _ScalarReader:
+    arrays = ()
+
     def __init__(self) -> None:
         self.notes: list[Note] = []
 
@@ -102,7 +108,7 @@ def read_question(
         return read_full()
     given = columns.union(values.named)
     try:
-        scalar = _read(_ScalarReader(), text, values, columns, given, wrt)
+        scalar = _read(_ScalarReader(), text, values, columns, given, wrt, not given)
     except InputError as error:
         if error.span is None:  # it is empty, or past a limit
             raise
@@ -169,7 +175,8 @@ def _read_full(
     scalars = {name for name in (*values.typed, *columns) if array_name(name) not in shapes}
     given = Given(shapes, letters, data, values.named, scalars)
     reader = FullReader(given, not (declared or values.named), len(values.bare) or None)
-    reading = _read(reader, text, values, columns, scalars, wrt)
+    may_guess = not (scalars or items or values.file_shapes)
+    reading = _read(reader, text, values, columns, scalars, wrt, may_guess)
     reading.notes.extend(_rows_as_columns(text, values.source))
     if (point := reading.point) and reader.choices.counts:
         point = {name: x for name, x in point.items() if name not in reader.choices.counts}
@@ -191,7 +198,9 @@ def _read(
     columns: Collection[str],
     given: set[str],
     wrt: Collection[str],
+    may_guess: bool,
 ) -> Reading:
+    """It `may_guess` at a name's factors if no name has a value. A shape is no value."""
     bound = given.union(wrt)
 
     def takers(graph: Graph) -> list[str]:
@@ -206,8 +215,10 @@ def _read(
             graph = reader.build(syntax, bound)
     if graph is not None and len(takers(graph)) == len(values.bare):
         syntax = in_order_of_use(syntax, graph.inputs)
+        if may_guess and not (syntax.dialect.writes_operators or syntax.dialect.is_code):
+            syntax.notes.extend(_may_be_products(graph.written, reader.arrays))
     else:
-        syntax = in_order_of_use(reader.parse(text, bound, may_guess=not given), given)
+        syntax = in_order_of_use(reader.parse(text, bound, may_guess), given)
         graph = reader.build(syntax, bound)
     point = values.matched(takers(graph)) if values.bare else values.named
     notes = [*syntax.notes, *reader.notes]
@@ -222,6 +233,15 @@ def _read(
         has_point |= not graph.inputs
         graph = reader.build(syntax, bound, taps)
     return Reading(graph, point if has_point else None, notes)
+
+
+def _may_be_products(graph: Graph, arrays: Collection[str]) -> Iterator[Note]:
+    """Bare values cannot tell `kx + x` from `k*x + x`, since each has two variables."""
+    known = {*graph.inputs, *arrays}
+    for name in (name for name in graph.inputs if len(name) == 2 and name.isalpha()):
+        if name[0] not in "dΔδ" and not is_letter(name) and len(known.intersection(name)) == 1:
+            message = f"{name} is read as one variable, not as {'*'.join(name)}"
+            yield Note("reading", message, graph.span(graph.inputs[name]))
 
 
 def _letters_spelled_out(graph: Graph) -> Iterator[Note]:

@@ -103,3 +103,27 @@ def test_a_customary_matrix_that_is_read_as_a_scalar_has_a_note(text):
 @pytest.mark.parametrize("text", ["tanh(w*x + b)", "A*x + B*y + C", "A*x^2 + b", "F*x", "W*L"])
 def test_other_products_have_none(text):
     assert not read(text).notes
+
+
+@pytest.mark.parametrize(
+    ("formula", "shape", "inputs"),
+    [
+        (r"\sum_i (y_i - (mx_i + b))^2", ["--shape", "x=n,y=n"], {"b", "m", "x", "y"}),
+        (r"-\frac{GMm}{\|r\|}", ["--shape", "r=3"], {"G", "M", "m", "r"}),
+        ("(y − Xβ)ᵀ(y − Xβ)", [], {"X", "y", "β"}),
+    ],
+)
+def test_letters_are_factors_beside_arrays_too(formula, shape, inputs):
+    assert set(answer("grad", formula, *shape)["inputs"]) == inputs
+
+
+def test_a_table_settles_no_other_name(tmp_path):
+    (table := tmp_path / "line.csv").write_text("x,y\n1,2\n2,3.5\n")
+    question = "grad", "sum((y - mx - b)^2)", "--data", table
+    assert answer(*question)["inputs"] == ["b", "m"]
+    assert "not as m*x" in str(answer(*question, "--at", "1,2")["notes"])
+
+
+def test_bare_values_that_fit_both_readings_get_a_note():
+    assert "not as k*x" in read("kx + x^2", ["1,2"]).notes[0].message
+    assert not read("vx + dx + v*x", ["1,2,3,4"]).notes

@@ -26,9 +26,12 @@ class FullReader:
         self._stated = set(given.shapes)
         self.notes: list[Note] = []
 
+    @property
+    def arrays(self) -> list[str]:
+        return [*self.given.shapes, *self.given.data]
+
     def parse(self, text: str, bound: Collection[str], may_guess: bool = False) -> Syntax:
-        arrays = [*self.given.shapes, *self.given.data]
-        syntax = parse(text, {*bound, *arrays}, (), may_guess and not arrays, arrays)
+        syntax = parse(text, {*bound, *self.arrays}, (), may_guess, self.arrays)
         if self._guesses_shapes:
             self.given = guessed(syntax, self.given, self._size)
         return syntax
