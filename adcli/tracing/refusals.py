@@ -43,9 +43,15 @@ def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
-def _last_frame(error: Exception) -> FrameType:
+def _last_frame(error: BaseException) -> FrameType:
     *_, (frame, _) = walk_tb(error.__traceback__)
     return frame
+
+
+def is_scipys_doing(error: BaseException) -> bool:
+    """Whether SciPy called the function that raised it."""
+    caller = _last_frame(error).f_back
+    return caller is not None and package_of(caller) == "scipy"
 
 
 def made_plain(kind: str, caller: FrameType) -> TypeError:

@@ -123,6 +123,17 @@ def test_what_needs_the_graph_is_refused(tmp_path, command):
     assert "cannot trace quad" in done.stderr
 
 
+def test_the_solver_is_blamed_and_not_its_callback(tmp_path):
+    text = "from scipy.optimize import brentq\ndef f(z): return brentq(lambda v: z * 2 - v, 0, 9)"
+    found = answer("grad", *written(tmp_path, text), "--at", 1)
+    assert "cannot trace brentq" in found["notes"][0]["message"]
+
+
+def test_a_rounded_coefficient_is_no_slope():
+    assert estimate(lambda x: x**3 - 3.5e-15 * x, 0)[0] == 0
+    assert estimate(lambda x: 1e-19 * math.exp(100 * x), 0)[0] == pytest.approx(1e-17, abs=1e-24)
+
+
 def test_the_timeout_binds(tmp_path):
     text = "import time\ndef f(x):\n    time.sleep(0.05)\n    return complex(x).real"
     found = answer("grad", *written(tmp_path, text), "--at", 1, "--timeout", 0.3, status=3)

@@ -152,7 +152,7 @@ def test_a_floor_on_both_sides_hides_the_slope(tmp_path):
 
 
 LANGEVIN = "def f(x): return np.where(np.abs(x) < 1e-4, x / 3, 1 / np.tanh(x) - 1 / x)"
-DEAD_ZONE = "def f(x): return 100.0 if abs(x) < 1e-3 else 100 + x"
+STEEPER = "def f(x): return 100 + 2 * x if abs(x) < 1e-3 else 100 + x"
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ DEAD_ZONE = "def f(x): return 100.0 if abs(x) < 1e-3 else 100 + x"
         (LANGEVIN, "where(abs(x) < 1e-4, 1/2, 1/x^2 - 1/sinh(x)^2)", 1),
         (ESCAPE.replace("x < 1e-8", "abs(x) < 1e-3"), "((1 + x)*exp(-x) - 1)/x^2", 0),
         ("def f(x): return x / 1e-8 if abs(x) < 1e-8 else x / abs(x)", "0*x", 1),
-        (DEAD_ZONE, "1 + 0*x", 1),
+        (STEEPER, "1 + 0*x", 1),
     ],
 )
 def test_only_a_stand_in_for_a_limit_excuses_the_general_slope(tmp_path, text, claim, status):

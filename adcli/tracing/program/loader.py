@@ -16,6 +16,7 @@ from adcli.tracing.program import standins
 from adcli.tracing.program.rewriting import Rewritten
 from adcli.tracing.program.solvers import Tightening
 from adcli.tracing.program.source import Source, loaded_source, read_source
+from adcli.tracing.refusals import is_scipys_doing
 from adcli.tracing.time_limit import TooSlow, time_limit
 
 _LIBRARIES = {"adcli", "jax", "numpy", "pandas", "scipy", "torch", *sys.stdlib_module_names}
@@ -179,7 +180,7 @@ class Program:
         if not runs:
             return None
         # C code may go on calling back after the real error, which then surfaces in the callback.
-        x = runs[0 if isinstance(error, SystemError) else -1][-1]
+        x = runs[0 if isinstance(error, SystemError) or is_scipys_doing(error) else -1][-1]
         return self.main.span((x.lineno, x.end_lineno, x.colno, x.end_colno))
 
     def _is_main(self, frame: FrameSummary) -> bool:
