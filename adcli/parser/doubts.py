@@ -25,6 +25,7 @@ _NOT_A_TRANSPOSE = "this is read as a power; the transpose is ^T"
 _NOT_A_DERIVATIVE = "this is read as a quotient, not as a derivative"
 _NOT_A_UNIT = "this is read as a variable, not as a unit"
 _NOT_A_PRODUCT = "this is read as one variable, not as a product"
+_NOT_TIMES_A = "this is read as an inverse function, not as a times a function"
 _CONVERSION = r"(?:pi\b|π|rad|3\.14|6\.28|0174|57\.[23]|°|circ|d(?:to|2)r)"
 _DIFFERENTIAL = r"(?:\\mathrm[{ ]d\b\}?|(d[A-Za-z]?)\b)"
 _LOG = r"l(?:n|og(?:_?\d\d?|_\{\d+\}|[₀-₉]+)?)"
@@ -192,7 +193,7 @@ _CONVENTIONS_OF_A_FIELD = [
      _NOT_A_CROSS_PRODUCT),
     (r"(?s)\A(?!.*?(?:[<>≤≥≠]|[=!]=|\\(?:[lgn]eq?|[lg]t)\b)).*?(?P<place>[∧∨]|\\wedge|\\vee)",
      "∧ ∨ wedge vee", "this is read as logic; for numbers, write cross(a, b), min or max"),
-    (r"(?<![\w\\])(?P<place>([rvJEω]|\\omega) ?(?:×|\\times) ?([pFBHr]))(?!\w)", "× times",
+    (r"(?<![\w\\])(?P<place>([rvJEω]|\\omega) ?(?:×|\\times) ?([pFBHrv]))(?!\w)", "× times",
      _NOT_A_CROSS_PRODUCT),
     (r"(?<![A-Za-z])[JYIK]_\{[^{}]{1,20}[-+][^{}]{1,20}\}(?=(?:\\left)?\()", "J_{ Y_{ I_{ K_{",
      "this is read as a factor; a Bessel function is besselk(n, x) or its kin"),
@@ -223,9 +224,14 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
     (r"\d\.\d++ ?(?P<place>(m)/(s))(?![^\W²])", "m/s", _NOT_A_UNIT),
-    (r"\A\w++\([tx]\) ?=(?=.*?\d[a-z])(?!.*?\d [a-z]\b.*? )"
+    (r"\A\w++\([tx]\) ?=(?=.*?\d[a-zπ])(?!.*?\d [a-z]\b.*? )"
      r".*[\d)²³] (?P<place>([mVANJWK]))[\s.]*+\Z",
      "(t) (x)", _NOT_A_UNIT),
+    # An angle is no inverse function's argument.
+    (r"(?<![\w.\\])(?P<place>a(?:sin|cos)) ?\(?(?:[ωθφ]|[nw]t\b)", "asin acos", _NOT_TIMES_A),
+    (r"(?<![\w.\\])(?P<place>a(?:sin|cos)) ?\(?t\b(?=(?s:.{0,99})\bb[ *]?(?:sin|cos))",
+     "asin acos", _NOT_TIMES_A),
+    (r"\A[^*]*?(?<![\w.\\])(?P<place>acosh) ?\(x ?/ ?a\)[^*]*+\Z", "acosh", _NOT_TIMES_A),
     (r"\[(?:[A-Z][a-z]?){1,3}[₂-₉](?:[A-Z][a-z]?[₂-₉]?){1,9}\]", "₂ ₃ ₄ ₅ ₆",
      "this is read as a product, not as one concentration"),
     (r"(?<![\w.])\d{1,3},0\d", ",0",

@@ -241,3 +241,29 @@ def test_an_ambiguity_names_the_guess_that_it_rests_on():
     with pytest.raises(InputError, match="ambiguous") as caught:
         read("pKa + log(A/HA)")
     assert "HA is read as H*A" in caught.value.help
+
+
+@pytest.mark.parametrize(
+    "typed", ["y = acosh(x/a)", "acos(t) + b*sin(t)", "x = acos θ", "asin(ωt)"]
+)
+def test_an_inverse_function_that_may_be_a_product_has_a_note(typed):
+    assert "a times" in str(read(typed).notes)
+
+
+@pytest.mark.parametrize("typed", ["acos(t)", "asin(x/a)", "2*acosh(x/a)", "math.asin(θ)"])
+def test_one_that_is_plainly_meant_has_none(typed):
+    assert not read(typed).notes
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"), [("L = m r × v", "cross product"), ("v(t) = 170 sin(120πt) V", "unit")]
+)
+def test_a_cross_product_and_a_unit_have_notes(typed, said):
+    assert said in str(read(typed).notes)
+
+
+@pytest.mark.parametrize(("typed", "advice"), [("bsin(t)", "b*sin("), ("log3(x)", "log(…, 3)")])
+def test_an_unknown_function_may_be_a_product_or_have_a_base(typed, advice):
+    with pytest.raises(InputError) as caught:
+        read(typed)
+    assert advice in caught.value.help
