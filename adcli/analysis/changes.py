@@ -1,12 +1,13 @@
 """What a slight change to a traced graph does to its values and derivatives."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, product
 
 from adcli.analysis.accuracy import relative_error
 from adcli.autodiff.derive import derive
-from adcli.diagnostics import Number, is_finite
+from adcli.diagnostics import InputError, Number, is_finite
 from adcli.engines import Problem, Result, Settings
 from adcli.graph import Graph
 
@@ -21,6 +22,15 @@ def tolerance_for(settings: Settings) -> float:
     """A relative change below this deserves no note."""
     asked = settings.digits or 0
     return 0.1 ** (asked if asked > _ROUND_TRIP_DIGITS else _ENOUGH_DIGITS)
+
+
+def overruling(problem: Problem, position: int) -> Graph | None:
+    """The code's trace if the test at this position among its branches goes the other way."""
+    with suppress(InputError):
+        graph = problem.retrace and problem.retrace(problem.floats, position)
+        if graph and list(graph.output_names) == list(problem.graph.output_names):
+            return graph
+    return None
 
 
 def numbers_up_to(

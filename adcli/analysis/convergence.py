@@ -6,7 +6,6 @@ passes would add a geometric series of such changes, as in Aitken's extrapolatio
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from itertools import groupby, pairwise
@@ -19,13 +18,13 @@ from adcli.analysis.changes import (
     largest_change,
     numbers_up_to,
     others_changed,
+    overruling,
     tolerance_for,
 )
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.diagnostics import (
     LOOSEST_TOLERANCE,
-    InputError,
     Note,
     Number,
     Span,
@@ -134,14 +133,6 @@ def _own_tests(problem: Problem) -> list[_Test]:
     return _tests(problem.graph, problem) if problem.retrace else []
 
 
-def _overruling(problem: Problem, test: _Test) -> Graph | None:
-    with suppress(InputError):
-        graph = problem.retrace and problem.retrace(problem.floats, test.position)
-        if graph and list(graph.output_names) == list(problem.graph.output_names):
-            return graph
-    return None
-
-
 def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test]) -> Iterator[Stop]:
     def numbers(graph: Graph) -> Numbers:
         return numbers_up_to(order, graph, problem, partial(reference_for, settings=settings))
@@ -158,7 +149,7 @@ def _stop(
     """None if the test guards a special case, and ends no loop."""
     unmet = [x for x in tests if _was_unmet(x, last)]
     unknown = Stop(last.span, {}, {}) if unmet else None
-    if not (further := _overruling(problem, last)):
+    if not (further := overruling(problem, last.position)):
         return unknown
     later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
     if sum(map(is_repeated, later)) <= sum(map(is_repeated, tests)):
@@ -172,7 +163,7 @@ def _stop(
     # In a cycle, an item may rest for a pass. Then the pass before must serve.
     rate = last.smaller / unmet[-1].larger if unmet else 0
     is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
-    if is_idle and (fewer := _overruling(problem, unmet[-1])):
+    if is_idle and (fewer := overruling(problem, unmet[-1].position)):
         after, factor = numbers(fewer), -rate * factor
     limit = {at: _extrapolated(x, after[at], factor) for at, x in before.items()}
     return Stop(last.span, before, after | limit)

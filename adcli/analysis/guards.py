@@ -3,17 +3,27 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from decimal import Decimal
+from functools import partial
+from itertools import chain, islice, pairwise
 
+from adcli.analysis.accuracy import reference_for
+from adcli.analysis.changes import numbers_up_to, overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
-from adcli.diagnostics import Note, Number, entry_name, spell
+from adcli.arithmetic.real import REAL
+from adcli.autodiff.evaluation import evaluate
+from adcli.diagnostics import Note, Number, Span, entry_name, spell
 from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
+from adcli.functions.primitives import DIV
+from adcli.graph import Graph
 
 _TOLERANCE = 2e-6
 """Away from 0, a test further off on one side is a kink that the point is meant to miss."""
 _OUTSIDE = 1.1, 1.7
 """Steps past a guard's edge, as multiples of the distance to it."""
 _SLOW_REACH = 0.02
+_FEW_BRANCHES = 4
+_JUST_OFF_0 = Decimal("1e-20")
 _BEND = 0.2
 """The slopes beside a guard and across it may differ by this share."""
 _SLACK, _COARSE = 1e-12, 1e-3
@@ -97,8 +107,45 @@ def on_one_sided_guards(
         elif any(lines.graph.span(test) in spoken for test in near.values()):
             continue
         for row, (output, entry) in enumerate(zip(lines.graph.output_names, column, strict=True)):
-            if near and (output, name) not in noted:
-                yield from _beyond_a_guard(line, near, row, float(entry), order)
+            if (output, name) in noted:
+                continue
+            beyond = _beyond_a_guard(line, near, row, float(entry), order)
+            inside = () if entry else _inside_a_stand_in(lines, row, name, order)
+            yield from islice(chain(beyond, inside), 1)
+
+
+def _inside_a_stand_in(lines: Lines, row: int, name: str, order: int) -> Iterator[Note]:
+    """As `if x < 0.01: return 1` at 0.001, where the other branch divides 0 by 0, or nearly."""
+    problem, graph, output = lines.problem, lines.graph, lines.graph.output_names[row]
+    place, find = (output, *[name] * order), partial(reference_for, settings=lines.settings)
+    for position, test in enumerate(graph.branches if len(graph.branches) <= _FEW_BRANCHES else ()):
+        lines.deadline.check()
+        is_tested = graph.inputs.get(name) in graph.ancestors([test])
+        general = overruling(problem, position) if is_tested else None
+        if not (general and _nearly_divides_by_0(general, problem.floats, name)):
+            continue
+        point = problem.point if problem.floats[name] else {**problem.point, name: _JUST_OFF_0}
+        found = numbers_up_to(order, general, replace(problem, point=point, wrt=[name]), find)
+        value, entry = float(found[output,]), float(found[place])
+        is_same = math.isclose(value, lines.oblique.code(0)[row], rel_tol=_COARSE)
+        if is_same and _SLACK * abs(value) < abs(entry) < math.inf:
+            message = (
+                f"{entry_name(*place)} is 0 only by the guard {graph.quote(test)}; "
+                f"the general formula gives {spell(entry)}"
+            )
+            yield _guard_note(message, graph.span(test), output, name, order)
+            return
+
+
+def _nearly_divides_by_0(graph: Graph, point: Mapping[str, float], name: str) -> bool:
+    values, varies = evaluate(graph, REAL, point), graph.varying([name])
+    divisors = (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
+    return any(varies[x] and abs(values[x]) < REACH for x in divisors)
+
+
+def _guard_note(message: str, span: Span | None, output: str, name: str, order: int) -> Note:
+    note = OneSidedGuard("reading", message, span, output, help=_ONE_SIDED_HELP)
+    return replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
 
 
 def _beyond_a_guard(
@@ -117,8 +164,7 @@ def _beyond_a_guard(
             f"{entry_name(output, *[name] * order)} holds only until {graph.quote(test)} "
             f"changes, just {where} this {name}; beyond that, it is {other}"
         )
-        note = OneSidedGuard("reading", message, graph.span(test), output, help=_ONE_SIDED_HELP)
-        yield replace(note, input=name) if order == 1 else replace(note, inputs=(name, name))
+        yield _guard_note(message, graph.span(test), output, name, order)
 
 
 def _other_derivative(

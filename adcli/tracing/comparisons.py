@@ -21,6 +21,12 @@ class Failure(NamedTuple):
     result: Any
 
 
+class InnerResult(NamedTuple):
+    """An inner differentiation's. An input that reaches it is not cut off by a rounding."""
+
+    result: Any
+
+
 class Residual(NamedTuple):
     """A test against a tolerance, which may end a loop."""
 
@@ -71,6 +77,10 @@ def log_cut(function: str, operand: Any) -> None:
 
 def log_failure(result: Any) -> None:
     _log(Failure(result))
+
+
+def log_inner_result(result: Any) -> None:
+    _log(InnerResult(result))
 
 
 def log_residual(residual: Residual) -> None:

@@ -73,8 +73,10 @@ def _extreme(find: Definition) -> Entry:
 
     def on_arrays(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
         best = reduce(a, axis, keepdims=True)
-        if np.count_nonzero(primal(a) == primal(best)) > best.size:
+        if (tied := np.count_nonzero(primal(a) == primal(best))) > best.size:
             log_comparison(a, best)
+            if tied == a.size:  # they may part only at second order, which no slope shows
+                log_comparison(total := np.sum(best), primal(total))
         return best if keepdims else reshape(best, np.squeeze(primal(best), axis).shape)
 
     return Entry(on_arrays)

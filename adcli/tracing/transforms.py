@@ -13,10 +13,12 @@ from adcli.tracing.comparisons import (
     Comparison,
     Cut,
     Failure,
+    InnerResult,
     Residual,
     Unseen,
     Unwrapped,
     log_comparison,
+    log_inner_result,
     log_unseen,
     logging_comparisons,
 )
@@ -65,6 +67,8 @@ class _Trace:
         if self.linear.is_nested:  # the outer graph holds only what the derivative uses
             for a, b in tied:
                 log_comparison(a.data, b.data)
+            for output in self.outputs:
+                log_inner_result(output.data)
         else:
             self._hold_against(function, tied, time.monotonic() - started)
             warn_of_tied_spectra(nodes)
@@ -81,7 +85,8 @@ class _Trace:
         if kinds := [x.kind for x in log if type(x) is Unwrapped]:
             witness.check_unwrapped(leaves(self.argument), kinds[0])
         residuals = [x for x in log if type(x) is Residual]
-        witness.check(tests, residuals, cuts, any(type(x) is Unseen for x in log))
+        if not witness.warns(tests, residuals, any(type(x) is Unseen for x in log)):
+            witness.check_cuts(cuts, [here(x.result) for x in log if type(x) is InnerResult])
 
     def _run(self, function: Traceable) -> None:
         self.level = next(_LEVELS)

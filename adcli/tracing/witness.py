@@ -88,25 +88,24 @@ class Witness:
     def run(self, inputs: list[Any]) -> list[Any]:
         return [primal(y.data) for y in self.rerun(inputs)]
 
-    def check(
-        self,
-        tests: Sequence[Test],
-        residuals: Sequence[Residual],
-        cuts: Sequence[Cut],
-        doubts_value: bool,
-    ) -> None:
+    def warns(
+        self, tests: Sequence[Test], residuals: Sequence[Residual], doubts_value: bool
+    ) -> bool:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
         try:
             with quietly():
                 on_tests = (self._doubts(tests), self._on_tolerances(residuals)) if tests else ()
                 doubt = next(chain(self._on_value(doubts_value), *on_tests), None)
         except Exception:  # a result nearby may have another shape
-            return
+            return False
         if doubt:
             _warn(f"The derivative may be wrong: {doubt}. `adcli grad --function` looks closer.")
-            return
+        return bool(doubt)
+
+    def check_cuts(self, cuts: Sequence[Cut], inner_results: Sequence[Node]) -> None:
+        reached = set(in_order(inner_results)) if cuts else set()
         for function in dict.fromkeys(cut.function for cut in cuts):
-            if self._only_in([[cut.operand for cut in cuts if cut.function == function]]):
+            if self._only_in([[cut.operand for cut in cuts if cut.function == function]]) - reached:
                 through = f"reaches the result only through {function}()"
                 _warn(f"A slope is 0 because its input {through}.")
 

@@ -394,3 +394,14 @@ def test_a_type_or_a_text_that_changes_nothing_has_none():
 
     with warnings.catch_warnings(action="error"):
         assert adcli.grad(square)(3.0) == 6
+
+
+def test_a_hessian_warns_where_all_candidates_tie_to_first_order():
+    t = np.linspace(0, 1, 11)
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        assert adcli.hessian(lambda x: np.max(x * x * t * (1 - t)))(0.0) != 0.5
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_straight_piece_of_a_table_has_no_curvature_and_no_warning():
+    assert adcli.hessian(lambda x: np.interp(x, [0, 1, 2], [0, 3, 4]))(0.3) == 0

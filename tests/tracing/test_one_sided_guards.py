@@ -181,3 +181,33 @@ def test_only_a_stand_in_for_a_limit_excuses_the_general_slope(tmp_path, text, c
 def test_the_library_tells_a_guard_of_no_width_from_a_kink(tmp_path, text, x):
     with pytest.warns(RuntimeWarning, match="narrow guard"):
         assert adcli.grad(function(tmp_path, text))(x) == 0
+
+
+SLERP = "def f(x): return 0.7 if np.cos(x) > 0.998 else np.sin(0.7 * x) / np.sin(x)"
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "x", "entry"),
+    [
+        ("grad", EFFECTIVENESS.replace("1e-6", "0.01"), 0.001, -0.002 / 3),
+        ("grad", SLERP, 0.02, 0.02 * 0.119),
+        ("hessian", SLERP, 0, 0.119),  # t(1 - t²)/3
+    ],
+)
+def test_a_0_inside_a_wide_stand_in_has_the_general_formulas_beside_it(
+    tmp_path, command, text, x, entry
+):
+    (note,) = answer(command, *written(tmp_path, text), "--at", x)["notes"]
+    assert float(note["message"].partition("formula gives ")[2]) == pytest.approx(entry, rel=1e-3)
+
+
+def test_a_threshold_of_the_model_is_no_stand_in(tmp_path):
+    text = "def f(x): return 200.0 if x < 0.002 else 200 + 50 * (x - 0.002)"
+    assert not answer("grad", *written(tmp_path, text), "--at", 0.001)["notes"]
+
+
+def test_a_claim_that_fails_inside_a_clamp_is_told_so(tmp_path):
+    question = *written(tmp_path, f"def f(x): return np.log({CLIPPED})"), "--at", 0.5
+    done = invoke("check", *question, "--claim", "1/x", "--assume", "0<x<1")
+    assert done.exit_code == 1
+    assert "takes another branch, at np.clip" in " ".join(done.stderr.split())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 
 from adcli.analysis.accuracy import relative_error
 from adcli.analysis.task import Task
@@ -19,7 +19,7 @@ from adcli.commands.check.sampling import free_variables, is_large
 from adcli.diagnostics import DOUBLE_DIGITS, InputError, Note, correct_digits, spell
 from adcli.engines import Problem
 from adcli.functions import Primitive
-from adcli.functions.primitives import POW
+from adcli.functions.primitives import MAX, MIN, POW
 from adcli.graph import Graph, Point
 from adcli.graph.names import array_name
 from adcli.graph.taps import tap_nodes
@@ -101,10 +101,16 @@ def other_branch_note(findings: Sequence[Finding], task: Task) -> list[Note]:
     failures = (
         x.witness for x in findings if x.verdict == "wrong" and x.trials[0].verdict == "right"
     )
-    if not (graph.branches and (failure := next(failures, None))):
+    if not (task.function and task.point and (failure := next(failures, None))) or graph.is_opaque:
         return []
-    values = evaluate(graph, REAL, as_floats(failure.point))
-    changed = (node for node, truth in graph.branches.items() if values[node] != truth)
+    given, values = (evaluate(graph, REAL, as_floats(x)) for x in (task.point, failure.point))
+
+    def outcome(node: int, numbers: Sequence[float]) -> float:
+        is_clamp = graph.ops[node] in (MAX, MIN)
+        return numbers[node] == numbers[graph.arguments[node][0]] if is_clamp else numbers[node]
+
+    inline = (k for k, op in enumerate(graph.ops) if op and (op.is_condition or op in (MAX, MIN)))
+    changed = (x for x in chain(graph.branches, inline) if outcome(x, values) != outcome(x, given))
     message = "where the claim fails, the function takes another branch, at"
     return [
         Note("reading", f"{message} {graph.quote(x)}", graph.span(x)) for x in islice(changed, 1)

@@ -12,7 +12,7 @@ from adcli.autodiff.evaluation import evaluate
 from adcli.engines import Problem, Settings
 from adcli.functions.primitives import DIV
 
-_VANISHING = 0.02
+_VANISHING = 0.1
 """A divisor with less than this share of its size at the given point is near its 0."""
 _SAME_VALUE = 1e-3
 
