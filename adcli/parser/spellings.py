@@ -105,10 +105,18 @@ ADVICE = {
     ":": "leave out a label; a slice needs its array's value or --shape; "
     "cells are written out, as in A1, A2, A3",
     ";": "arguments are separated by commas",
+    r"\langle": "write an inner product as dot(x, y)",
     "&": r"it belongs inside \begin{cases} or \begin{bmatrix}",
     ".": "multiply with *; a decimal point needs a digit beside it",
 }
 """What to tell someone who types a sign that we do not have, or not in that place."""
+
+ADVICE_ON_A_LINE = {
+    r"\A\s*+(?:for|while) ": "write a loop as sum(term for k in range(n)), or use --function",
+    r"\b(?:where|with|and) \w++ *+\Z": "leave out the word, and part definitions with ;",
+    r"\Afunction \w++\Z": "leave the ! out of the name, and return the outputs",
+}
+"""It goes before `ADVICE`, by what the line has up to the sign."""
 
 FALSE_FRIENDS = {f"{f}d": f"write {f}(radians(x))" for f in ("sin", "cos", "tan")}
 FALSE_FRIENDS |= {f"{f}d": f"write degrees({f}(x))" for f in ("asin", "acos", "atan")}

@@ -17,7 +17,7 @@ from adcli.parser.dialects import Dialect, Level
 from adcli.parser.lexer import END, Token, is_number, tokenize
 from adcli.parser.names import canonical_name, is_letter, is_name, shortened
 from adcli.parser.scope import Scope
-from adcli.parser.spellings import ADVICE
+from adcli.parser.spellings import ADVICE, ADVICE_ON_A_LINE
 from adcli.parser.syntax import Call, Head, Term
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ CLOSERS = frozenset([*BRACKETS.values(), r"\rvert", "⌋", "⌉", "else", ":"])
 ROOTS = {"√": 2, "∛": 3, "∜": 4}
 _OPENERS = frozenset([*BRACKETS, *ENCLOSING_FUNCTIONS, *ROOTS, "‖"])
 NO_LEFT = -1
+_LONGEST_LINE = 200
 _MOST_NOTES = 20
 
 Operand = tuple[int, int, int]
@@ -215,7 +216,9 @@ class Parser:
 
     def unexpected(self, token: Token, expected: str) -> InputError:
         word, typed = token[0], self.typed(token)
-        advice = ADVICE.get(typed) or ADVICE.get(word)
+        line = self.text[max(0, token[1] - _LONGEST_LINE) : token[1]].rpartition("\n")[2]
+        advices = (x for pattern, x in ADVICE_ON_A_LINE.items() if re.search(pattern, line))
+        advice = next(advices, None) or ADVICE.get(typed) or ADVICE.get(word)
         if not typed.isprintable():
             typed = "the end of the line" if word == "\n" else ascii(typed)
         elif word != END:

@@ -267,3 +267,17 @@ def test_an_unknown_function_may_be_a_product_or_have_a_base(typed, advice):
     with pytest.raises(InputError) as caught:
         read(typed)
     assert advice in caught.value.help
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("E = γ m, where γ = 1/v", "part definitions with ;"),
+        ("s = 0\nfor k in range(4):\n  s += x", "write a loop as sum("),
+        ("function lotka!(du, u)", "leave the ! out"),
+    ],
+)
+def test_the_help_follows_the_line_and_not_only_the_sign(typed, advice):
+    with pytest.raises(InputError) as caught:
+        read(typed)
+    assert advice in caught.value.help
