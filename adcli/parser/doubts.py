@@ -29,6 +29,7 @@ _NOT_TIMES_A = "this is read as an inverse function, not as a times a function"
 _CONVERSION = r"(?:pi\b|π|rad|3\.14|6\.28|0174|57\.[23]|°|circ|d(?:to|2)r)"
 _DIFFERENTIAL = r"(?:\\mathrm[{ ]d\b\}?|(d[A-Za-z]?)\b)"
 _LOG = r"l(?:n|og(?:_?\d\d?|_\{\d+\}|[₀-₉]+)?)"
+_UNIT = "[kMGcmμµnp]?(?:[mgsAFHJKNVWΩ]|Pa|Hz|[Oo]hms?|mol|eV)|rad|deg|min|ft|lb|psi|atm|bar|rpm"
 _CROSSED = r"([^\W\d]) ?(?:×|\\times) ?([^\W\d])"
 _COLUMN, _ROW = r"\[[\w.-]++(?:; ?[\w.-]++)++\]", r"\[[\w.-]++(?:[, ]++[\w.-]++)++\]"
 _BY_ITEMS = r" ?(?:[-+]|\.[*/^]) ?"
@@ -136,6 +137,7 @@ _LOST_IN_COPYING = [
      r".*?(?:[\d.]\d|[)\]A-Z]|\b(?!(?:a|arc)?(?:sin|cos|tan|sec|csc|cot)|log|exp|sqrt|return)"
      r"(?<!\\)[A-Za-z]{3,}+) (?P<place>(x)) ",
      "x", _NOT_TIMES),
+    (r"[\w)] (?P<place>(x)) \w{1,9} x [\w(]", "x", _NOT_TIMES),
     (r"\A[^x]*?\b[a-w] (?P<place>(x)) (?![et])[a-w]\b[^x]*+\Z", "x", _NOT_TIMES),
     (r"\A[^·*]*?(?<![\w.^])(?P<place>\d++·\d++)(?![\d.]|[^\W\d]?[\^²³⁻])[^·*]*+\Z", "·",
      "this dot is read as a times sign, not as a decimal point"),
@@ -223,6 +225,8 @@ _CONVENTIONS_OF_A_FIELD = [
      "this is read as a parameter, which the formula never uses, and not as part of a label"),
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
+    (rf"(?<![\w.])\w++ ?= ?-?[\d.]++(?:e-?\d++)?(?: |(?=\w\w))(?P<place>({_UNIT})) *+[;\r\n]\s*+\S",
+     "=", _NOT_A_UNIT),
     (r"\d\.\d++ ?(?P<place>(m)/(s))(?![^\W²])", "m/s", _NOT_A_UNIT),
     (r"\A\w++\([tx]\) ?=(?=.*?\d[a-zπ])(?!.*?\d [a-z]\b.*? )"
      r".*[\d)²³] (?P<place>([mVANJWK]))[\s.]*+\Z",

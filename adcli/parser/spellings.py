@@ -127,6 +127,7 @@ FALSE_FRIENDS["mix"] = "write a + (b - a)*t for mix(a, b, t)"
 FALSE_FRIENDS["dexp"] = "write exp(x) as in Fortran, or rate*exp(-rate*x) as in R"
 FALSE_FRIENDS["dot_product"] = "write dot(a, b)"
 FALSE_FRIENDS["normalize"] = "write x/norm(x)"
+FALSE_FRIENDS["INT"] = "write floor(x)"
 FALSE_FRIENDS["abs2"] = "write x^2"
 FALSE_FRIENDS["plogis"] = "write sigmoid(x)"
 FALSE_FRIENDS |= dict.fromkeys(

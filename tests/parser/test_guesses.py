@@ -281,3 +281,18 @@ def test_the_help_follows_the_line_and_not_only_the_sign(typed, advice):
     with pytest.raises(InputError) as caught:
         read(typed)
     assert advice in caught.value.help
+
+
+@pytest.mark.parametrize("typed", ["V = l x w x h", "Q = m x c x T"])
+def test_a_chain_of_x_signs_has_a_note(typed):
+    assert "times sign" in str(read(typed).notes)
+
+
+@pytest.mark.parametrize("typed", ["m = 2 kg\nE = m*v^2", "R = 100ohm; P = I^2*R", "L = 2 m; F*L"])
+def test_a_constants_unit_has_a_note(typed):
+    assert "not as a unit" in str(read(typed).notes)
+
+
+def test_a_multiple_of_a_variable_is_no_unit():
+    assert not read("M = 2m; F*M").notes
+    assert not read("M = 2 m; F*M", ["m=1,F=2"]).notes
