@@ -51,13 +51,15 @@ def witnessed(
 
 
 def on_last_digits(problem: Problem, settings: Settings, order: int = 1) -> list[Note]:
-    """Notes on digits that are the code's own, but come from its rounding or its tolerances."""
+    """Notes on digits that come from the code's own rounding, epsilons or tolerances."""
     if not problem.needs_witness:
         return []
     from adcli.analysis.constants import constant_notes
     from adcli.analysis.convergence import convergence_notes
+    from adcli.analysis.epsilons import epsilon_notes
 
-    return constant_notes(problem, settings, order) + convergence_notes(problem, settings, order)
+    finders = constant_notes, epsilon_notes, convergence_notes
+    return [note for find in finders for note in find(problem, settings, order)]
 
 
 def has_mismatch(notes: Sequence[Note]) -> bool:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, islice
 
-from adcli.analysis.accuracy import relative_error
+from adcli.analysis.accuracy import reference_for, relative_error
+from adcli.analysis.changes import numbers_up_to
+from adcli.analysis.epsilons import epsilons, scaled
 from adcli.analysis.task import Task
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -17,7 +19,7 @@ from adcli.commands.check.points import as_floats
 from adcli.commands.check.region import Region
 from adcli.commands.check.sampling import free_variables, is_large
 from adcli.diagnostics import DOUBLE_DIGITS, InputError, Note, correct_digits, spell
-from adcli.engines import Problem
+from adcli.engines import Problem, Settings
 from adcli.functions import Primitive
 from adcli.functions.primitives import MAX, MIN, POW
 from adcli.graph import Graph, Point
@@ -29,6 +31,7 @@ _MOST_HINTED = 50
 _MOST_NODES = 5000
 _TRIALS_USED = 4
 _CLOSE = Decimal("1e-9")
+_CLOSER = 1e-3
 _FLOAT32_DIGITS = range(5, 9)
 _FACTORS = {
     "π": math.pi,
@@ -51,6 +54,8 @@ def add_hints(
         finding = findings[index]
         if not finding.trials[1:]:
             yield from _single_precision(trials[0], is_single_precision)
+        if not is_large(task.graph) and len(task.graph) <= _MOST_NODES:
+            yield from _without_epsilons(task, entries, index, finding.witness or trials[0])
         if not _is_truth_of(finding, finding):  # else too near to tell one mistake from another
             if is_transposed:
                 yield "transposed: give a row for each output"
@@ -71,6 +76,19 @@ def add_hints(
         trials = [t for t in finding.trials if t.verdict != "unchecked" and t.claimed.is_finite()]
         if trials and not finding.remarks:
             finding.remarks += islice(likeliest_first(index, trials), 1)
+
+
+def _without_epsilons(task: Task, entries: Entries, index: int, trial: Trial) -> Iterator[str]:
+    graph = task.graph_at(as_floats(trial.point)) if epsilons(task.graph) else None
+    if graph and (sums := epsilons(graph)):
+        bare = Problem(scaled(graph, sums, 0), trial.point, task.wrt)
+        found = numbers_up_to(
+            entries.order, bare.graph, bare, lambda x: reference_for(x, Settings())
+        )
+        error = relative_error(trial.claimed, found[entries.place(index)])
+        if error < _CLOSER * relative_error(trial.claimed, trial.true):
+            where = listed(dict.fromkeys(map(graph.quote, sums.values())))
+            yield f"it leaves out the tiny constant in {where}, which --rtol can allow"
 
 
 def positive_inputs_note(findings: Sequence[Finding], task: Task, assume: str) -> list[Note]:

@@ -1,0 +1,34 @@
+"""A tiny constant that keeps a divisor off 0 may set the slope there."""
+
+import pytest
+
+from tests.support.programs import written
+from tests.support.running import answer, invoke
+
+SINC = "def f(x): return np.sin(x) / (x + 1e-12)"
+
+
+@pytest.mark.parametrize("text", [SINC, "def f(x): return -x * np.log(x + 1e-12)"])
+def test_a_slope_that_the_epsilon_sets_has_a_note(tmp_path, text):
+    (note,) = answer("grad", *written(tmp_path, text), "--at", 0)["notes"]
+    assert "set by the 1e-12" in note["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "x"),
+    [
+        (SINC, 1),
+        ("def f(x): return -np.log(x + 1e-12) - 0 * np.log(1 - x + 1e-12)", 1),
+        ("def f(x): return (x + 1e-12) ** 2", 0),
+    ],
+)
+def test_one_that_it_does_not_has_none(tmp_path, text, x):
+    assert not answer("grad", *written(tmp_path, text), "--at", x)["notes"]
+
+
+@pytest.mark.parametrize(("factor", "has_hint"), [(1, True), (2, False)])
+def test_a_claim_that_only_leaves_it_out_gets_a_hint(tmp_path, factor, has_hint):
+    claim = f"{factor}*(x*cos(x) - sin(x))/x^2"
+    done = invoke("check", *written(tmp_path, SINC), "--at", 1, "--claim", claim)
+    assert done.exit_code == 1
+    assert ("tiny constant" in " ".join(done.stdout.split())) == has_hint
