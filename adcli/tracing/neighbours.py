@@ -61,6 +61,22 @@ def contradict_on_a_side(rises: Rises, steps: Sequence[float], value: Any, slope
     return is_off or diverge(rises, steps, value, slope)
 
 
+def is_kink(rises: Rises, steps: Sequence[float], value: Any, slope: Any) -> bool:
+    """Whether one side's quotients settle on another slope. Those of noise or x^1.01 do not."""
+
+    def spread(side: Rises) -> Any:
+        return _mean_and_spread([rise / h for h, rise in side.items()])[1]
+
+    for sign in (-1, 1):
+        short, long = (_one_side(rises, sign * step) for step in sorted(steps))
+        if len(short) == len(long) == 2:
+            rounding = _ROUNDING * (abs(value) + 1) / min(steps)
+            has_settled = spread(short) <= spread(long) / 2 + rounding
+            if holds_anywhere(has_settled & (_excess(short, value, slope) != 0)):
+                return True
+    return False
+
+
 def _one_side(rises: Rises, step: float) -> Rises:
     return {h: rises[h] for h in (k * step for k in MULTIPLES if k > 0) if h in rises}
 

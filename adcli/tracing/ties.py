@@ -1,15 +1,13 @@
 """The operations that choose between branches without a comparison, where the choice is close."""
 
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 from adcli.diagnostics import LOOSEST_TOLERANCE
 from adcli.functions.boxes import primal
 from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES
 from adcli.tracing.linearization import Constant, Node
-from adcli.tracing.neighbours import holds_anywhere, is_nan
+from adcli.tracing.neighbours import holds_anywhere
 
 Test = Sequence[Node]
 """The two sides of a comparison."""
@@ -21,23 +19,6 @@ _BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN])
 """In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
 _STEPS = frozenset([PRIMITIVES["floor"], PRIMITIVES["ceil"]])
 _MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
-_IS_TURNED = ContextVar("is_turned", default=False)
-
-
-def as_turned(a: Any, b: Any, truth: Any) -> Any:
-    """The outcome of an inequality, which `fails_if_turned` reverses at a tie."""
-    return truth ^ (primal(a) == primal(b)) if _IS_TURNED.get() else truth
-
-
-def fails_if_turned(run: Callable[[], list[Node]]) -> bool:
-    """Whether the other branch of a tie has no value there. Then the test is a guard: `r <= 0`."""
-    token = _IS_TURNED.set(True)
-    try:
-        return any(holds_anywhere(is_nan(y.data)) for y in run())
-    except Exception as error:
-        return isinstance(error, ArithmeticError)
-    finally:
-        _IS_TURNED.reset(token)
 
 
 def ties(nodes: Sequence[Node]) -> list[Test]:
@@ -46,7 +27,7 @@ def ties(nodes: Sequence[Node]) -> list[Test]:
     Two corners may cancel, as in `max(x, 0) - abs(x)/2`, though their slopes at a tie do not.
     """
     sides = {x: _sides(x) for x in nodes if x.op in _MAY_TIE}
-    tied = [x for x, pair in sides.items() if pair and is_tied(*pair)]
+    tied = [x for x, pair in sides.items() if pair and _is_tied(*pair)]
     clamps = [pair for x, pair in sides.items() if x.op in (MAX, MIN) and is_guard(pair)]
     return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS] + clamps
 
@@ -62,7 +43,7 @@ def _sides(x: Node) -> Test:
     return x.operands[-1], x if x.op in _STEPS else ZERO
 
 
-def is_tied(a: Node, b: Node) -> bool:
+def _is_tied(a: Node, b: Node) -> bool:
     return holds_anywhere(primal(a.data) == primal(b.data))
 
 

@@ -26,7 +26,6 @@ from adcli.tracing.memory import Memory, is_view
 from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
 from adcli.tracing.refusals import is_read_back, made_plain, written_in_place
-from adcli.tracing.ties import as_turned
 from adcli.tracing.tolerances import decimals_for, tested
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
@@ -102,8 +101,7 @@ class Value(Tracer):
                     log_failure(self)
             truth = apply(op, *map(primal, operands))
             if op in _INEQUALITIES:
-                a, b = operands
-                truth = tested(a, b, as_turned(a, b, truth))
+                truth = tested(operands[0], operands[1], truth)
             is_plain = type(truth) is bool and any(map(is_numpy, given))
             return self._numpy().np.bool_(truth) if is_plain else truth
         if len(given) == 1 and type(self.data) is float:  # a fast path, as for operators

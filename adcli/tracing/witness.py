@@ -25,13 +25,14 @@ from adcli.tracing.neighbours import (
     differ,
     diverge,
     holds_anywhere,
+    is_kink,
     is_nan,
     least,
     relative_change,
 )
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
-from adcli.tracing.ties import ZERO, Test, fails_if_turned, is_guard, is_tied
+from adcli.tracing.ties import ZERO, Test, is_guard
 from adcli.tracing.tolerances import going_on, tightenings
 from adcli.tracing.value import Value, node
 
@@ -58,7 +59,7 @@ _CONTRADICTED = (
     "a rounding, as in a bisection, a special case, a loop that stops early, or corners that cancel"
 )
 _JUMPS = "the function or its slope jumps at this point, and the result is that of one side"
-_GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8` or `x <= 0`, not beyond it"
+_GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs beyond it"
 _UNSETTLED = "a loop stops at a tolerance, and going on would leave"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
@@ -152,8 +153,6 @@ class Witness:
         if not near:
             return
         is_guarded = any(is_guard(test, bool(only_tested)) for test in near)
-        if not is_guarded and only_tested and any(is_tied(*test) for test in near):
-            is_guarded = fails_if_turned(partial(self.rerun, list(self._twins().values())))
         if is_guarded:  # a square leaves a guard of 1e-6 at 1e-3
             reach = _SUSPECTS_REACH
         # `abs(residual) < tolerance` has no slope if the residual is 0, and the residual may not.
@@ -172,15 +171,12 @@ class Witness:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
             return
         for tightening in tightenings(residuals):
-            twins = self._twins()
+            # Fresh inputs, since the code may have written to the first.
+            twins = {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}
             if further := going_on(tightening, partial(self.rerun, list(twins.values()))):
                 change = self._change_of_slopes(twins, further)
                 if change > _SETTLED:
                     yield f"{_UNSETTLED} {digits_left(change)}"
-
-    def _twins(self) -> dict[Node, Node]:
-        """Fresh inputs for another trace, since the code may have written to the first."""
-        return {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}
 
     def _change_of_slopes(self, twins: Mapping[Node, Node], others: list[Node]) -> float:
         """The largest, from this trace to one from the inputs' `twins` to `others`."""
@@ -241,6 +237,8 @@ class Witness:
         inside = by_output if is_guarded else []
         if any(contradict_on_a_side(rises, steps, y.data, slopes[y]) for y, rises in inside):
             yield _GUARDED
+        if any(is_kink(rises, steps, y.data, slopes[y]) for y, rises in at_a_tie):
+            yield _JUMPS
         if is_refused and not moved:
             yield _ISOLATED
 

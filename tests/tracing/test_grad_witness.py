@@ -125,20 +125,27 @@ CUT = {
     "rounding": (lambda x: round(x * x, 6), 1.2345678),
     "a dict of inputs": (lambda p: p["a"] * kepler(p["m"]), {"a": 2.0, "m": 1.0}),
 }
+KINKS = {
+    "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
+    "kink": (lambda x: x if x > 0 else 0.0, 0.0, 0),
+    "between the slopes of both sides": (lambda x: x if x > 0 else -x if x else 0.0, 0.0, 0),
+    "a kink that bends": (lambda x: x - 30 * x * x if x > 0 else 0.0, 0.0, 0),
+    "a term that is skipped at 0": (lambda x: 5 + 2 * x if x > 0 else 5.0, 0.0, 0),
+    "a factor that is guarded": (lambda x: (64 / x if x > 0 else 0) * x * x, 0.0, 0),
+    "a limit at 0": (lambda x: 1 / 360 if x <= 0 else x / (1 - (1 + x) ** -360), 0.0, 0),
+    "a limit at 1": (lambda x: np.log(x) / (x - 1) if x < 1 else 1.0, 1.0, 0),
+}
 WHOLE = {
+    "one corner": (lambda x: np.maximum(x, 0), 0.0, 1),
     "steep on both sides": (
         lambda x: 1 / (1 + np.exp(-1e3 * x)) if x <= 0 else 1 - 1 / (1 + np.exp(1e3 * x)),
         0.0,
         250,
     ),
     "lost digits nearby": (lambda x: (np.cos(x) - 1 + x * x / 2) / x**4 if x else 1 / 24, 0.0, 0),
-    "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
     "a remainder that is used periodically": (lambda x: np.sin(x % (2 * np.pi)), 0.0, 1),
     "a whole number": (round, 2.2, 0),
     "a rounding beside the result": (lambda x: x + round(x, 1), 2.02, 1),
-    "kink": (lambda x: x if x > 0 else 0.0, 0.0, 0),
-    "between the slopes of both sides": (lambda x: x if x > 0 else -x if x else 0.0, 0.0, 0),
-    "a kink that bends": (lambda x: x - 30 * x * x if x > 0 else 0.0, 0.0, 0),
     "a slope that settles slowly": (lambda x: x**1.01 if x > 0 else 0.0, 0.0, 0),
     "a constant NaN": (lambda x: math.nan, 1.0, 0),
     "a jump nearby": (lambda x: x + (x >= 1), 1.000001, 1),
@@ -203,6 +210,12 @@ def test_a_term_that_is_dropped_where_its_slope_is_infinite_gets_a_warning(funct
 @pytest.mark.parametrize(("function", "point", "slope"), WHOLE.values(), ids=WHOLE)
 def test_a_tie_that_cuts_nothing_gets_none(function, point, slope):
     assert adcli.grad(function)(point) == slope
+
+
+@pytest.mark.parametrize(("function", "point", "slope"), KINKS.values(), ids=KINKS)
+def test_a_kink_at_a_test_keeps_its_branchs_slope_with_a_warning(function, point, slope):
+    with pytest.warns(RuntimeWarning, match="its slope jumps"):
+        assert adcli.grad(function)(point) == slope
 
 
 @pytest.mark.filterwarnings("error")

@@ -171,18 +171,6 @@ def test_only_a_stand_in_for_a_limit_excuses_the_general_slope(tmp_path, text, c
     assert status or "not counted" in " ".join((done.stdout + done.stderr).split())
 
 
-@pytest.mark.parametrize(
-    ("text", "x"),
-    [
-        ("def f(x): return 1 / 360 if x <= 0 else x / (1 - (1 + x) ** -360)", 0.0),
-        ("def f(x): return np.log(x) / (x - 1) if x < 1 else 1.0", 1.0),
-    ],
-)
-def test_the_library_tells_a_guard_of_no_width_from_a_kink(tmp_path, text, x):
-    with pytest.warns(RuntimeWarning, match="narrow guard"):
-        assert adcli.grad(function(tmp_path, text))(x) == 0
-
-
 SLERP = "def f(x): return 0.7 if np.cos(x) > 0.998 else np.sin(0.7 * x) / np.sin(x)"
 
 
