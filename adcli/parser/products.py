@@ -23,6 +23,7 @@ _USUAL_ARGUMENT = "[xyzαβγθλφψ]"
 _BARE_CALLS = rf"[xyz]?(?:(?:sin|cos|tan|ln|log|sqrt)(?:\d++[^\W\d]?|{_USUAL_ARGUMENT})|sint)+"
 _CONSTANT_POWER = re.compile(r"\^(?:-?[\d.]++(?!\w)|[({][-\d./]++[)}])|[²³]|(?<=Re)\^\{?[mnB]\b")
 """The e of `Re^0.8` or `Re^n` is no exponential's."""
+_SUBSCRIPT_RUNS = r"^k_B|^m_e|[a-z][A-Z]|^[kλμ]_[a-z]t\Z|^C_[DL][AS]\Z"
 _MATRIX_ON_VECTOR = "[A-Z][u-zβθ]"
 _ARRAY_SIGNS = r"\)(?:ᵀ|\^T\b)|‖|\|\|", "ᵀ ^T ‖ ||"
 """A transpose or a norm, with its clues. Beside one, `Ax` is a product."""
@@ -38,7 +39,7 @@ _JOINED_CALLS = (
 _WORDS = r"(?=.*[aeiou]|[AEIOU])(?:[A-Z]?[a-z]{2,}+\d*+)++"
 """Such as `rate`, `Vmax` and `RiskFree`."""
 _SET_PHRASE = (
-    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT"
+    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT|mc_[pv]"
     r"|\w(?:_?\d)?e(?=\^[({]?[-−]?[\d.*]*[^\W\d])"
     r"|(?:(?<=(?:sin|cos|exp|log)\()|(?<=(?:ln|e\^)\()|(?<=e\^\(-)|(?<=exp\(-))"
     r"(?:(?!d)\w(?:_\w)?t|[abck]x)(?= ?[-+)])"
@@ -105,7 +106,7 @@ def _guessed_parts(p: Parser, token: Token) -> list[str]:
             return []
     if re.search(_FUNCTION, word) and (parts := _joined_calls(p, token)):
         return parts if is_handwritten else _keep_whole(p, token, parts)
-    if not is_handwritten and word[-1] in "vctTxe" and _is_set_phrase(p, token):
+    if not is_handwritten and word[-1] in "vctTxep" and _is_set_phrase(p, token):
         symbols = re.findall(_SYMBOL, word)
         is_sure = any(x in p.scope for x in symbols) or all(_is_known(p, x) for x in symbols)
         is_sure |= word[-1] == "e" and word != "Re"
@@ -161,7 +162,7 @@ def _after_subscript(p: Parser, token: Token) -> list[str]:
     is_known = any(_is_known(p, part) for part in parts)
     if p.dialect.is_latex and (is_known or word.startswith("k_B")):
         return parts
-    has_sign = is_known or _is_known(p, subscript[0]) or re.search("^k_B|^m_e|[a-z][A-Z]", word)
+    has_sign = is_known or _is_known(p, subscript[0]) or re.search(_SUBSCRIPT_RUNS, word)
     return _keep_whole(p, token, parts) if has_sign or p.dialect.is_latex else []
 
 

@@ -21,11 +21,13 @@ _MATRICES = {
     "H": ("x", "z v"),
 }
 """By custom: what each multiplies, and any names of which the formula must then have one."""
+_VECTORS = frozenset("pruvwxyz")
 
 
 def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_set_as_vectors(graph), 1)
     yield from islice(_named_as_matrices(graph), 1)
+    yield from islice(_after_a_matrix(graph), 1)
     yield from islice(_shifted_by_identity(graph), 1)
     yield from islice(_beside_their_items(graph), 1)
 
@@ -53,6 +55,18 @@ def _named_as_matrices(graph: Graph) -> Iterator[Note]:
                 hint = f'for a matrix and a vector, give --shape "{matrix}=(m,n),{vector}=n"'
                 message = f"{matrix} and {vector} are read as scalars"
                 yield Note("reading", message, graph.span(node), help=hint)
+
+
+def _after_a_matrix(graph: Graph) -> Iterator[Note]:
+    """A scalar factor is written before a matrix, and a vector after it."""
+    if not graph.shapes or any(graph.input_shapes.values()):  # then the shapes have their own note
+        return
+    for node, shape in graph.shapes.items():
+        if graph.ops[node] is MUL and len(shape) == 2:
+            name = graph.input_names.get(graph.arguments[node][1], "")
+            if graph.input_shapes.get(name) == () and stem(name) in _VECTORS:
+                hint = f'for a vector, give --shape "{name}={shape[1]}"'
+                yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
 
 
 def _shifted_by_identity(graph: Graph) -> Iterator[Note]:

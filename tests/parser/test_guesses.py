@@ -296,3 +296,11 @@ def test_a_constants_unit_has_a_note(typed):
 def test_a_multiple_of_a_variable_is_no_unit():
     assert not read("M = 2m; F*M").notes
     assert not read("M = 2 m; F*M", ["m=1,F=2"]).notes
+
+
+@pytest.mark.parametrize(
+    ("typed", "product"),
+    [("N_0 exp(-k_dt)", "k_d*t"), ("½ρv²C_DA", "C_D*A"), ("mc_p*(T_2 - T_1)", "m*c_p")],
+)
+def test_a_subscript_may_run_into_the_next_factor(typed, product):
+    assert f"not as {product}" in str(read(typed).notes)

@@ -127,3 +127,9 @@ def test_a_table_settles_no_other_name(tmp_path):
 def test_bare_values_that_fit_both_readings_get_a_note():
     assert "not as k*x" in read("kx + x^2", ["1,2"]).notes[0].message
     assert not read("vx + dx + v*x", ["1,2,3,4"]).notes
+
+
+def test_a_name_after_a_written_matrix_may_be_a_vector():
+    matrix = r"\begin{pmatrix}\cos t & -\sin t \\ \sin t & \cos t\end{pmatrix}"
+    assert "x is read as a scalar" in str(read(f"{matrix} x").notes)
+    assert not read(f"x*{matrix}").notes
