@@ -6,7 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from adcli.analysis.constants import is_typed
-from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
+from adcli.analysis.departure import (
+    FEW_INPUTS,
+    GUARD,
+    LONGEST_STEP,
+    REACH,
+    Lines,
+    Restriction,
+    oblique,
+)
 from adcli.arithmetic.deadline import OutOfTime
 from adcli.diagnostics import Note, Number, Span, entry_name, is_finite
 from adcli.engines.extrapolation import Estimate
@@ -181,15 +189,18 @@ def unless_rounded_apart(lines: Lines, note: Note) -> Note:
 
 def on_roundings(lines: Lines) -> list[Note]:
     """`int` and `round` lose nothing if the result is continuous, as in a table's lookup."""
-    line, harmless = lines.oblique, set()
-    if cut_notes(lines.graph, lines.problem.wrt):
-        reaches = _ROUNDING_REACH, -_ROUNDING_REACH
-        with suppress(OutOfTime):  # then every rounding gets its note
-            rows = range(len(lines.graph.outputs))
+    notes, harmless = cut_notes(lines.graph, lines.problem.wrt), set[int]()
+    reaches, rows = (_ROUNDING_REACH, -_ROUNDING_REACH), range(len(lines.graph.outputs))
+    # An input below 1 may need a longer line to leave its cell.
+    longer = oblique({name: max(scale, 2.0) for name, scale in lines.scales.items()})
+    with suppress(OutOfTime):  # then the roundings that are left get their notes
+        for line in lines.oblique, Restriction(lines.piece, longer, lines.deadline):
             found = (line.departure(row, reach) for row in rows for reach in reaches)
-            if all(x is None or x.is_kink or math.isinf(x.gap) for x in found):
-                harmless = {node for reach in reaches for node in line.changed_tests(reach)}
-    return cut_notes(lines.graph, lines.problem.wrt, map(lines.graph.span, harmless))
+            if not (notes and all(x is None or x.is_kink or math.isinf(x.gap) for x in found)):
+                break
+            harmless.update(node for reach in reaches for node in line.changed_tests(reach))
+            notes = cut_notes(lines.graph, lines.problem.wrt, map(lines.graph.span, harmless))
+    return notes
 
 
 def cut_notes(graph: Graph, wrt: Sequence[str], but: Iterable[Span | None] = ()) -> list[Note]:

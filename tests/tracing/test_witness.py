@@ -713,3 +713,14 @@ def test_a_jump_that_a_rounded_constant_may_have_made_says_so(code, start, is_ro
     done = invoke("grad", *code(body), "--at", 1000, "--format", "json")
     (note,) = (x for x in json.loads(done.stdout)["notes"] if x["kind"] == "kink")
     assert ("a rounded constant" in note["message"]) == is_rounding
+
+
+def test_a_table_is_continuous_along_an_input_in_its_first_cell(tmp_path):
+    text = """
+def f(x, y):
+    z, i, j = [[0, 1, 4], [2, 5, 3], [1, 0, 7]], min(int(x), 1), min(int(y), 1)
+    low, high = (row[j] + (y - j) * (row[j + 1] - row[j]) for row in (z[i], z[i + 1]))
+    return low + (x - i) * (high - low)
+"""
+    found = answer("grad", *written(tmp_path, text), "--at", "1.3,0.4")
+    assert (found["jacobian"], found["notes"]) == ([[-2.6, 1.8]], [])
