@@ -187,6 +187,8 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?:\A|[-+−=\d]|\b\w(?:_\w)? |\b[a-du-w])\s*+"
      r"(?P<place>\(([^\W\d]) ?(?:[·⋅]|\\cdot) ?([^\W\d])\))(?! ?[/^²³])",
      "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
+    (r"(?:/ ?\(|\}\{) ?(?P<place>(?P<same>([^\W\d])) ?(?:[·⋅]|\\cdot) ?(?P=same)) ?[)}]",
+     "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (r"(?P<place>\b(?P<same>([^\W\d])) ?(?:[·⋅]|\\cdot) ?([^\W\d]))\b.{0,20}\| ?(?P=same) ?\|",
      "· ⋅ cdot", _NOT_A_DOT_PRODUCT),
     (rf"(?:[|‖]|(?<![\w.])[^\W\d] ?(?:[·⋅×]|\\cdot|\\times) ?\()(?P<place>{_CROSSED})[|‖)]",

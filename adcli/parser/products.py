@@ -202,7 +202,8 @@ def _may_have_factor_d(p: Parser, token: Token, letters: list[str]) -> bool:
     word, start, _ = token
     if letters[0] != "d" or re.fullmatch(_SHORT_WORD, word):
         return False
-    has_kin = any(f"{other}{word[1:]}" in p.words for other in "abcs")
+    coefficients = {x[0] for x in p.words if re.fullmatch("[abc][xyz]{1,2}", x)}
+    has_kin = len(coefficients) > 1 or any(f"{other}{word[1:]}" in p.words for other in "abcs")
     return (
         has_kin
         or bool(letters[2:])

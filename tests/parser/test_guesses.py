@@ -304,3 +304,12 @@ def test_a_multiple_of_a_variable_is_no_unit():
 )
 def test_a_subscript_may_run_into_the_next_factor(typed, product):
     assert f"not as {product}" in str(read(typed).notes)
+
+
+def test_d_is_a_coefficient_after_a_b_and_c():
+    assert "not as d*y" in str(read("ax - bxy, cxy - dy").notes)
+
+
+@pytest.mark.parametrize("typed", [r"\frac{u \cdot v}{v \cdot v} v", "(a·b)/(b·b)"])
+def test_a_projection_has_a_note(typed):
+    assert "dot product" in str(read(typed).notes)
