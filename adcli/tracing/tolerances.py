@@ -22,6 +22,7 @@ from adcli.tracing.comparisons import (
     logging_comparisons,
 )
 from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.neighbours import holds_anywhere
 from adcli.tracing.refusals import package_of
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     tightening = _TIGHTENING.get()
     if tightening and tightening.site == site and tightening.spare_tests:
         is_overruled = (tightening.share <= share) & (share < 1)
-        tightening.spare_tests -= bool(_largest(is_overruled))
+        tightening.spare_tests -= holds_anywhere(is_overruled)
         return truth ^ is_overruled
     return truth
 

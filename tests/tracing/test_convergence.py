@@ -546,3 +546,14 @@ def test_the_library_sees_the_tolerance_of_scipys_secant_method(tmp_path):
     with pytest.warns(RuntimeWarning, match="tolerance"):
         slope = adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0)
     assert slope != pytest.approx(8**-0.5, rel=1e-9)
+
+
+def test_a_slow_loop_over_an_array_goes_on_for_more_than_one_pass():
+    def relaxed(a):
+        x = np.zeros(2) * a
+        while not np.allclose(new := x + 0.01 * (a * a - x), x, rtol=0, atol=1e-6):
+            x = new
+        return x[0]
+
+    with pytest.warns(RuntimeWarning, match="about 4 digits"):
+        assert 1e-5 < 1 - adcli.grad(relaxed)(2.0) / 4 < 1e-4
