@@ -1,6 +1,6 @@
 """What a slight change to a traced graph does to its values and derivatives."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, product
@@ -9,6 +9,7 @@ from adcli.analysis.accuracy import relative_error
 from adcli.autodiff.derive import derive
 from adcli.diagnostics import InputError, Number, is_finite
 from adcli.engines import Problem, Result, Settings
+from adcli.functions.primitives import DIV
 from adcli.graph import Graph
 
 _ENOUGH_DIGITS, _ROUND_TRIP_DIGITS = 12, 17
@@ -31,6 +32,10 @@ def overruling(problem: Problem, position: int) -> Graph | None:
         if graph and list(graph.output_names) == list(problem.graph.output_names):
             return graph
     return None
+
+
+def divisors(graph: Graph) -> Iterator[int]:
+    return (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
 
 
 def numbers_up_to(

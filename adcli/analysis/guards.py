@@ -8,13 +8,12 @@ from functools import partial
 from itertools import chain, islice, pairwise
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import numbers_up_to, overruling
+from adcli.analysis.changes import divisors, numbers_up_to, overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.diagnostics import Note, Number, Span, entry_name, spell
 from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
-from adcli.functions.primitives import DIV
 from adcli.graph import Graph
 
 _TOLERANCE = 2e-6
@@ -139,8 +138,7 @@ def _inside_a_stand_in(lines: Lines, row: int, name: str, order: int) -> Iterato
 
 def _nearly_divides_by_0(graph: Graph, point: Mapping[str, float], name: str) -> bool:
     values, varies = evaluate(graph, REAL, point), graph.varying([name])
-    divisors = (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
-    return any(varies[x] and abs(values[x]) < REACH for x in divisors)
+    return any(varies[x] and abs(values[x]) < REACH for x in divisors(graph))
 
 
 def _guard_note(message: str, span: Span | None, output: str, name: str, order: int) -> Note:

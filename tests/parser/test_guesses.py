@@ -262,27 +262,6 @@ def test_a_cross_product_and_a_unit_have_notes(typed, said):
     assert said in str(read(typed).notes)
 
 
-@pytest.mark.parametrize(("typed", "advice"), [("bsin(t)", "b*sin("), ("log3(x)", "log(…, 3)")])
-def test_an_unknown_function_may_be_a_product_or_have_a_base(typed, advice):
-    with pytest.raises(InputError) as caught:
-        read(typed)
-    assert advice in caught.value.help
-
-
-@pytest.mark.parametrize(
-    ("typed", "advice"),
-    [
-        ("E = γ m, where γ = 1/v", "part definitions with ;"),
-        ("s = 0\nfor k in range(4):\n  s += x", "write a loop as sum("),
-        ("function lotka!(du, u)", "leave the ! out"),
-    ],
-)
-def test_the_help_follows_the_line_and_not_only_the_sign(typed, advice):
-    with pytest.raises(InputError) as caught:
-        read(typed)
-    assert advice in caught.value.help
-
-
 @pytest.mark.parametrize("typed", ["V = l x w x h", "Q = m x c x T"])
 def test_a_chain_of_x_signs_has_a_note(typed):
     assert "times sign" in str(read(typed).notes)

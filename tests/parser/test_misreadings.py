@@ -209,7 +209,16 @@ def test_a_convention_has_a_note_only_beside_a_sign_of_another(doubtful, plain, 
 
 
 @pytest.mark.parametrize(
-    ("text", "said"), [("int n = 3; double y = x/n;", "floor"), ("Sinc[x]", "sin(x)/x")]
+    ("text", "said"),
+    [
+        ("int n = 3; double y = x/n;", "floor"),
+        ("Sinc[x]", "sin(x)/x"),
+        ("bsin(t)", "b*sin("),
+        ("log3(x)", "log(…, 3)"),
+        ("E = γ m, where γ = 1/v", "part definitions with ;"),
+        ("s = 0\nfor k in range(4):\n  s += x", "write a loop as sum("),
+        ("function lotka!(du, u)", "leave the ! out"),
+    ],
 )
 def test_a_refusal_says_what_to_write(text, said):
     with pytest.raises(InputError) as refusal:

@@ -49,12 +49,14 @@ def add_hints(
     wrong = [index for index, finding in enumerate(findings) if finding.verdict == "wrong"]
     is_transposed = bool(wrong) and _is_transposed(findings, entries)
     hinted = wrong[:_MOST_HINTED]
+    is_small = bool(wrong) and not is_large(task.graph) and len(task.graph) <= _MOST_NODES
+    has_epsilons = is_small and bool(epsilons(task.graph))
 
     def likeliest_first(index: int, trials: Sequence[Trial]) -> Iterator[str]:
         finding = findings[index]
         if not finding.trials[1:]:
             yield from _single_precision(trials[0], is_single_precision)
-        if not is_large(task.graph) and len(task.graph) <= _MOST_NODES:
+        if has_epsilons:
             yield from _without_epsilons(task, entries, index, finding.witness or trials[0])
         if not _is_truth_of(finding, finding):  # else too near to tell one mistake from another
             if is_transposed:
@@ -64,7 +66,7 @@ def add_hints(
                     yield f"swapped: it is right for {entries.name(other)}"
             if all(_is_near(trial, -trial.true) for trial in trials):
                 yield "the sign is flipped"
-            if entries.order == 1 and not is_large(task.graph) and len(task.graph) <= _MOST_NODES:
+            if entries.order == 1 and is_small:
                 # Traced code has another graph at each point, and this is the first one's.
                 used = finding.trials[:1] if task.function else trials
                 yield from _chain_rule_slip(task.graph, entries, index, used)
@@ -79,7 +81,7 @@ def add_hints(
 
 
 def _without_epsilons(task: Task, entries: Entries, index: int, trial: Trial) -> Iterator[str]:
-    graph = task.graph_at(as_floats(trial.point)) if epsilons(task.graph) else None
+    graph = task.graph_at(as_floats(trial.point))
     if graph and (sums := epsilons(graph)):
         bare = Problem(scaled(graph, sums, 0), trial.point, task.wrt)
         found = numbers_up_to(

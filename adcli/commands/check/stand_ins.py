@@ -6,11 +6,11 @@ A textbook's derivative is the general formula's, so such a branch does not refu
 from dataclasses import replace
 
 from adcli.analysis.accuracy import reference_for
+from adcli.analysis.changes import divisors
 from adcli.analysis.departure import Piece
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.engines import Problem, Settings
-from adcli.functions.primitives import DIV
 
 _VANISHING = 0.1
 """A divisor with less than this share of its size at the given point is near its 0."""
@@ -23,8 +23,7 @@ def general_form(given: Problem, sample: Problem, settings: Settings) -> Problem
     there, here = (evaluate(graph, REAL, x.floats) for x in (given, sample))
     if all(here[test] == outcome for test, outcome in piece.outcomes.items()):
         return None
-    divisors = (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
-    if not any(abs(here[x]) < _VANISHING * abs(there[x]) for x in divisors):
+    if not any(abs(here[x]) < _VANISHING * abs(there[x]) for x in divisors(graph)):
         return None
     general = Problem(replace(piece.graph, branches={}), sample.point, sample.wrt)
     meant, usual = reference_for(general, settings).values, (there[y] for y in graph.outputs)
