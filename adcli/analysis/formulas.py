@@ -65,7 +65,8 @@ def task_formulas(task: Task, engine: str, timeout: float) -> tuple[Task, Graph]
     columns = grouped(task.wrt, graph.input_shapes)
     by_arrays = task._replace(graph=graph, wrt=[name for name, _, _ in columns])
     is_whole = all(array_name(name) == name or name in graph.inputs for name in by_arrays.wrt)
-    if is_whole and engine in ("auto", "reverse"):
+    has_arrays = any(graph.input_shapes.values()) or bool(task.given and task.given.data)
+    if is_whole and has_arrays and engine in ("auto", "reverse"):
         formulas = gradients(graph, by_arrays.wrt, TextbookMatrices)
         if not any(op and op.name == "scatter" for op in formulas.ops):
             return by_arrays, shortened(formulas, 0, timeout) if engine == "auto" else formulas

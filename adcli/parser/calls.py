@@ -54,7 +54,8 @@ class OpenCall:
         ):
             wanted = " or ".join(map(str, function.counts)) or "2 or more"
             noun = "argument" if wanted == "1" else "arguments"
-            raise p.error(f"{p.typed(self.token)} takes {wanted} {noun}, not {count}", span)
+            help = "write atan2(y, x)" if (function.name, count) == ("atan", 2) else None
+            raise p.error(f"{p.typed(self.token)} takes {wanted} {noun}, not {count}", span, help)
         if meanings := EXCEL_DIFFERS.get((function.name, count)):
             theirs, ours = meanings
             if p.dialect.is_excel:

@@ -54,11 +54,12 @@ _MARKS = {
     "JavaScript": (_MATH_CLASS + r"|\b(?:let|var|const) +\w+ *=|\bfunction \w++ *\([^()]*+\)\s*+\{",
                    "Math let var const function"),
     "Java": (_MATH_CLASS, "Math"),
-    "MATLAB": (r"(?:^|[;=(,]) *+@ *\(|~=|^ *+function [\w, \[\]]++=", "@ ~= function"),
+    "MATLAB": (r"(?:^|[;=(,]) *+@ *\(|~=|^ *+function [\w, \[\]]++=|^ *+syms \w",
+               "@ ~= function syms"),
     "R": (_SURELY_R + r"|(?:^|;) *+\w++ *+<-[a-z]\w*+[(\[](?!.{0,200}\?)"
           r"|\A(?!(?s:.*)\[0)(?s:.*?)\bpm(?:ax|in)\(", "<- function %*% pmax pmin"),
     "surely R": (_SURELY_R, "<- function %*%"),  # since `x<-abs(y)` may be a test
-    "Julia": (r"[a-z]\.\(|[\w)\]] \.[-+] |\bdims *=|[\[:,] *end *[-\],]"
+    "Julia": (r"[a-z]\d{0,2}\.\(|[\w)\]] \.[-+] |\bdims *=|[\[:,] *end *[-\],]"
               r"|^ *+function \w++\([^()]*+\)(?!\s*+\{)", ".( .- .+ dims end function"),
     "Fortran": (r"\d\.\d*(?:[dD][-+]?\d|_(?i:[dw]p)\b)|\b\d++[dD]0\b"
                 r"|\bD(?:EXP|SQRT|LOG|SIN|COS|ABS)\(", "d D _"),

@@ -265,8 +265,6 @@ _OTHER_LANGUAGES = [
      "this is read as a variable; MATLAB's eps is 2^-52"),
     (rf"{_COLUMN}{_BY_ITEMS}{_ROW}|{_ROW}{_BY_ITEMS}{_COLUMN}", ";",
      "these are read as two vectors, item by item; in MATLAB a row and a column make a matrix"),
-    (r"(?<=sum\()(abs2),", "abs2",
-     "this is read as a variable; Julia's sum(abs2, x) is sum(x^2)"),
     (r"(?<![\w.])(?:sum|mean|prod|var|sd)\([^);\n]{0,60}?(?P<place>\w\[-\d++\])", "[-",
      "this is read as one item, counted from the end; in R it is all the others"),
     (r"(?<=[A-Z]{2}\()-[A-Z]{1,2}\d++\^", "(-",

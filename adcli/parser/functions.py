@@ -63,6 +63,7 @@ _OWN = (
 BORROWED = (
     {name: _direct(name, PRIMITIVES[op], True) for name, op in FUNCTION_SYNONYMS.items()}
     | {name: _composed(name, f) for name, f in COMPOSITES.items()}
+    | {"abs2": _composed("abs2", COMPOSITES["square"])}
     | {name: _folded(name, PRIMITIVES[op], True) for name, op in REDUCTIONS.items()}
 )
 """Other languages' functions. Their names are often variables' too, so they need brackets."""

@@ -253,8 +253,9 @@ def _unknown_function(p: Parser, token: Token) -> InputError:
     if is_name(typed) and not has_arguments and (is_letter(name) or is_run or is_spaced):
         apart = f" or {'*'.join(typed)}*(…)" if is_run and typed[1:].isalpha() else ""
         advice.append(f"to multiply, write {typed}*(…){apart}")
-    if name[1:] in FUNCTIONS and not FUNCTIONS[name[1:]].needs_brackets and is_letter(name[0]):
-        advice.append(f"to multiply, write {name[0]}*{name[1:]}(…)")
+    is_bare = name[1:] in FUNCTIONS and not FUNCTIONS[name[1:]].needs_brackets
+    if (is_bare or name[1:] == "Φ") and is_letter(name[0]):
+        advice = [f"to multiply, write {name[0]}*{name[1:]}(…)"]
     elif base := re.fullmatch(r"log(\d+)", name):
         advice.append(f"for the base {base[1]}, write log(…, {base[1]})")
     advice.append("for a function written in Python, use --function")

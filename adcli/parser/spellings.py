@@ -105,10 +105,10 @@ ADVICE = {
     ":": "leave out a label; a slice needs its array's value or --shape; "
     "cells are written out, as in A1, A2, A3",
     ";": "arguments are separated by commas",
-    r"\langle": "write an inner product as dot(x, y)",
+    "if": "write a choice as where(test, a, b); for Python code, use --function",
     "&": r"it belongs inside \begin{cases} or \begin{bmatrix}",
     ".": "multiply with *; a decimal point needs a digit beside it",
-}
+} | dict.fromkeys([r"\langle", *"⟨〈"], "write an inner product as dot(x, y), a vector as [x, y]")
 """What to tell someone who types a sign that we do not have, or not in that place."""
 
 ADVICE_ON_A_LINE = {
@@ -128,7 +128,6 @@ FALSE_FRIENDS["dexp"] = "write exp(x) as in Fortran, or rate*exp(-rate*x) as in 
 FALSE_FRIENDS["dot_product"] = "write dot(a, b)"
 FALSE_FRIENDS["normalize"] = "write x/norm(x)"
 FALSE_FRIENDS["INT"] = "write floor(x)"
-FALSE_FRIENDS["abs2"] = "write x^2"
 FALSE_FRIENDS["plogis"] = "write sigmoid(x)"
 FALSE_FRIENDS |= dict.fromkeys(
     ["diff", "Derivative", "derivative", "deriv", "series", "Series", "taylor"],

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from adcli.diagnostics import InputError, Span
 from adcli.functions.primitives import BOTH, EQ
@@ -30,6 +31,7 @@ from adcli.parser.wrapping import (
 )
 
 _UPDATES = {f"{sign}=": op for sign, (_, op) in ARITHMETIC.items()}
+_ASSUMPTIONS = "real", "positive"
 _LEFT_DIVISION = r"(?<=[\w)\]'] )\\(?= ++[\w(\[])"
 """To TeX this backslash is a space. The full language reads it as MATLAB does."""
 _DERIVATIVE = (
@@ -118,6 +120,9 @@ def _statement(p: Parser) -> Statement:
             if re.search(rf"\b{re.escape(name[0])}\(", p.dialect.sample[name[2] :]):
                 raise p.error(f"{name[0]} is called, so it must be one `return`", name[1:])
             return Statement([], [], [])
+        if _is_keyword(p, ["syms"]) and (names := _symbols(p)):
+            _declare(p, [x for x in names if x[0] not in _ASSUMPTIONS], 1 + len(names))
+            return Statement([], [], [])
         is_end = p.peek() == "end" and p.peek(1) in STATEMENT_ENDS
         if is_end and p.scope.values and "end" not in p.scope:
             raise p.error("this `end` has nothing to close", p.ahead[-1][1:], "leave it out")
@@ -174,6 +179,12 @@ def _names(p: Parser, skip: int) -> list[Token]:
             return names
         skip += 2
     return []
+
+
+def _symbols(p: Parser) -> list[Token]:
+    """Those of MATLAB's `syms x y`, if the line has nothing else."""
+    names = list(takewhile(lambda token: is_name(token[0]), reversed(p.ahead)))[1:]
+    return names if p.peek(1 + len(names)) in STATEMENT_ENDS else []
 
 
 def _header(p: Parser, skip: int, last: str | None) -> list[str]:

@@ -24,6 +24,7 @@ MEANINGS = [
     ("@(x, y) atan2(y, x) + log(x) + 1/3", "atan2(y, x) + log(x) + 1/3", False),
     ("g = @(x) x^2; g(x) + 1", "x*x + 1", False),
     ("%pi is not used\nx", "x", False),
+    ("syms x y real\nf = x^2^3*y", "(x**2)**3*y", True),
     # R
     ("z <- y*x^2", "y*x*x", False),
     ("z<-y*x^2", "y*x*x", True),
@@ -33,7 +34,9 @@ MEANINGS = [
     ("z <- log(x, 10) + atan2(y, x)", "log10(x) + atan2(y, x)", False),
     ("g <- function(v) v[1]^2 + v[2]", "9 + 5", True),
     ("z <- 2L*x", "2*x", True),
+    ("z <- log(2*(x + 1), base = y)", "log(2*(x + 1), y)", False),
     # Julia
+    ("sum(abs2.(v)) + abs2(x)", "34 + x*x", False),
     ("1f-3*x + 2.5f0", "x/1000 + 2.5", True),
     ("log(2, x)", "log(2, x)", True),
     # Fortran
@@ -94,7 +97,7 @@ DOUBTS += [
     r"-\frac{e^2}{4\pi\epsilon_0 r}",
 ]
 DOUBTS += ["cos(90 - x)", "sin(360/365*n)", "sin(2*45)*x", "√x²+y²"]
-DOUBTS += ["3x^2/3 - 2x", "Q = mcΔT", "sum(abs2, x)", r"q\mathbf{r}/|\mathbf{r}|^3"]
+DOUBTS += ["3x^2/3 - 2x", "Q = mcΔT", r"q\mathbf{r}/|\mathbf{r}|^3"]
 DOUBTS += ["sum(exp(x.*theta),1)"]
 DOUBTS += ["ln(x^2+1)^(1/2)", "T + 0.5555*(e - 10)", "exp(b*(x-e))", "=2*A2+3*A2B2"]
 DOUBTS += ["x**1/3", "return 1/2*x;", "u = 2*v; v = [t, t^2]", r"u = \theta^2; θ = 2t"]

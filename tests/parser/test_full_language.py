@@ -76,6 +76,7 @@ def test_a_quadratic_form(text):
         ("A^2*x + 0*x''", AX, [27, 59]),
         ("1./A", A, [1, 0.5, 1 / 3, 0.25]),
         ("[t -t; 1 2]*x + 0.*x.^2", "t=3,x=[1,2]", [-3, 5]),
+        (r"2\begin{vmatrix} 1 & t \\ t & 2 \end{vmatrix}^2", "t=3", [98]),
         (r"\begin{bmatrix} 1 & t \\ 0 & 1 \end{bmatrix} x", "t=3,x=[1,2]", [7, 2]),
         ("sum([x; 5])", X, [8]),
         ("x[::-1] - x[-1]", X, [0, -1]),

@@ -700,6 +700,29 @@ def test_a_label_does_not_take_the_name_of_a_variable():
         read("x' = 2*x_prime")
 
 
+@pytest.mark.parametrize("square", ["σ²", r"\sigma^2", "s^{2}"])
+def test_a_square_on_the_left_is_a_name(square):
+    found = answer("grad", f"{square} = 3*a; f = a/({square} + 1)", "--at", "a=1")
+    assert found["jacobian"] == [[1 / 16]]
+    assert "_squared" in found["notes"][0]["message"]
+
+
+@pytest.mark.parametrize("text", ["σ² = 3*a; f = a/σ", "r^2 = r + a", "y^2 = a"])
+def test_an_equation_is_not_taken_for_a_square_that_is_a_name(text):
+    with pytest.raises(InputError, match="found `=`"):
+        read(text)
+
+
+@pytest.mark.parametrize("text", ["sum(abs2, x)", "mean(sin, x)"])
+def test_a_function_as_an_argument_is_no_variable(text):
+    with pytest.raises(InputError, match="to apply to each item"):
+        read(text)
+
+
+def test_a_list_of_scalars_has_scalar_formulas():
+    assert answer("grad", "=AVERAGE(A1, A2, A3)")["jacobian"] == [["1/3"] * 3]
+
+
 def test_a_latex_symbol_that_has_a_value_is_no_backslash_solve():
     found = answer("grad", r"2\,\mathrm{Re}^{2}\,\Pr^{-1}", "--at", "Re=3,Pr=2")
     assert (found["value"], found["notes"]) == ([9], [])

@@ -206,8 +206,9 @@ class ShapedBuilder(NamingBuilder):
             return products.infix(c, Infix(POW, "^"), value, self._variable(frame, "T"))
         message, help = f"{c.typed} is the transpose of a scalar", "for a power, give T a value"
         if not self.shapes:
-            help = help if may_be_power else "for a primed name, write one such as k_prime"
-            raise c.error(message, f"give the function itself; {help}")
+            primed = "for a derivative, give the function itself; for a name, write k_prime"
+            help = f"for an array, give a value or a --shape; {help if may_be_power else primed}"
+            raise c.error(message, help)
         if may_be_power:
             c.note(f"{message}; {help}")
         elif c.typed[:-1].isidentifier():

@@ -14,7 +14,9 @@ _LATEX_SIGNS = r"[\^_]\{|\\,|\\frac"
 _NORMS = dict.fromkeys([r"\|", r"\Vert", r"\lVert", r"\rVert", "∥"], NORM)
 _SUMS = {"∑": r"\sum", "∏": r"\prod", "Σ": r"\sum"}
 _DOTTED = ("(", "+", "-", "<", ">", "<=", ">=")
-_MATRICES = ("matrix", "bmatrix", "pmatrix")
+_ENVIRONMENTS = dict.fromkeys(["matrix", "bmatrix", "pmatrix"], ("[", "]"))
+_ENVIRONMENTS |= {"vmatrix": (r"\det ( [", "] )"), "cases": (r"\cases (", ")")}
+"""The words that open and close each."""
 _CASE_WORDS = ("if", "for", "when", ",", ".")
 _OTHERWISE = ("otherwise", "else", "elsewhere")
 
@@ -111,13 +113,13 @@ def _environments(p: Parser, tokens: list[Token]) -> Iterator[Token]:
         index += 1
         if word in (r"\begin", r"\end") and ahead[1::2] == ["{", "}"]:
             name, index, end = ahead[2].removeprefix("d"), index + 3, tokens[index + 2][2]
-            if name not in ("cases", *_MATRICES) or (word == r"\end" and opened[-1:] != [name]):
+            if name not in _ENVIRONMENTS or (word == r"\end" and opened[-1:] != [name]):
                 raise p.error(f"the LaTeX environment {ahead[2]} is not read here", (start, end))
             if word == r"\begin":
                 opened.append(name)
-                words = [r"\cases", "("] if name == "cases" else ["["]
+                words = _ENVIRONMENTS[name][0].split()
             else:
-                words = [")" if opened.pop() == "cases" else "]"]
+                words = _ENVIRONMENTS[opened.pop()][1].split()
         elif has_ended and word in (".", ",") and ahead[1] in (END, "\n"):
             words = []  # the sentence's punctuation
         elif opened and word == "\n":

@@ -116,6 +116,22 @@ def _dotted_name(p: Parser, found: Match) -> None:
         raise refusal(p, found, "is one name in R", "write _ for the dot")
 
 
+@idiom(r"base *+=(?!=)", "base")
+def _named_base(p: Parser, found: Match) -> list[str] | None:
+    """R's `log(x, base = 10)`."""
+    is_second = re.search(r"\blog\((?:[^(),]|\([^()]*+\))++, *+\Z", text_before(p, found, 400))
+    return [] if is_second else None
+
+
+@idiom(r"(?<![\w.])(sum|mean|prod|maximum|minimum)\((\w++)(?=,)", "sum( mean( prod( imum(")
+def _mapped_reduction(p: Parser, found: Match) -> None:
+    function = function_named(found[2])
+    is_surely = function and (not function.needs_brackets or function.name == "abs2")
+    if is_surely and not p.is_variable(found[2]):
+        help = f"write {found[1]}({found[2]}(…)); if {found[2]} is a variable, give it a value"
+        raise p.error(f"{found[2]} is a function, to apply to each item", found.span(2), help)
+
+
 @idiom(r"(?<!\w)σ\.(?=\()", "σ.(")
 def _broadcast_sigmoid(p: Parser, found: Match) -> list[str] | None:
     """Julia's dot marks a call, whatever else has that name."""

@@ -29,7 +29,8 @@ def rewrite_idioms(p: Parser, is_full: bool) -> None:
         for found in re.finditer(pattern, p.text):
             start, end = found.span()
             first, last = bisect_left(starts, start), bisect_left(starts, end)
-            first += tokens[first][1:] == (start, start) and tokens[first][0] == ")"  # as after x²
+            first += tokens[first] == (")", start, start)  # it closes a superscript, as in x²
+            last += tokens[last] == (")", end, end)
             is_whole = first < last and starts[first] == start and tokens[last - 1][2] <= end
             if is_whole and (words := words_for(p, found)) is not None:
                 p.ahead += [*tokens[done:first], *((word, start, end) for word in words)]

@@ -88,6 +88,17 @@ def _primed(p: Parser, found: Match) -> list[str] | None:
     return _label(p, found, f"{canonical_name(found[1])}_prime")
 
 
+@idiom(r"(?<![\w\\])(\\[A-Za-z]++|[^\W\d_xyz²])(?:²|\^2|\^\{2\})(?![\d.^])", "² ^2 ^{2")
+def _square_as_label(p: Parser, found: Match) -> list[str] | None:
+    """As in `χ² = …`. With x, y or z, or with χ unsquared as well, it is an equation."""
+    letter = canonical_name(found[1])
+    if found[0] not in p.labels:
+        is_free = _EQUALS.match(p.text, found.end()) and not p.scope.alike(letter)
+        if not is_free or p.words_in_order.count(letter) > p.text.count(found[0]):
+            return None
+    return _label(p, found, f"{letter}_squared")
+
+
 def _label(p: Parser, found: Match, name: str) -> list[str] | None:
     """What stands alone before `=` is a name, there and in the lines after it."""
     is_left_side = _EQUALS.match(p.text, found.end()) and _starts_line(p, found)
