@@ -68,6 +68,8 @@ _GROUPING = [
      "this is read as an inverse function; for a product with A, write the *"),
     (r"(?:sin|cos|tan|sec|csc|cot)h?(?P<place>\^[1-9][2-9])[^\W\d]", "n^ s^ c^ t^ h^",
      "both digits are read as the power; brackets give one of them to the angle"),
+    (r"\\[A-Za-z]++_(?!\w*?(?:sin|cos|tan))[a-z]{3,}+(?!\w)", "_",
+     "only one letter is read as the subscript, as in TeX; braces make it longer"),
     (r"√[^\W\d]\w{0,9}/", "√",
      "this root is read as ending before the division; brackets make it longer"),
     (r"[³⁴⁵ⁿ]√", "√",
@@ -277,6 +279,8 @@ _DOUBTS = _GROUPING + _NOT_POWERS + _LOST_IN_COPYING + _CONVENTIONS_OF_A_FIELD +
 def note_doubts(p: Parser) -> None:
     for pattern, clues, message in _DOUBTS:
         found = p.dialect.search(pattern, clues)
+        while found and p.text.endswith(tuple(p.labels), 0, found.end()):  # a name, so no power
+            found = found.re.search(p.dialect.sample, found.end())
         if found and not _is_settled(p, found):
             groups = found.re.groupindex
             p.note(message, found.span(groups.get("place") or groups.get("input", 0)))

@@ -51,7 +51,7 @@ _LONGEST_GUESS = 24
 def factors(p: Parser, token: Token) -> list[Token]:
     """The parts of `xy` or `xsin`, if it is a product."""
     word, start, end = token
-    if len(word) == 1 or word in p.scope.inputs:
+    if len(word) == 1 or word in p.scope.inputs or _is_indexed_array(p, word):
         return []
     parts = _known_parts(p, token, p.is_variable) if p.scope.bound else []
     parts = parts or _guessed_parts(p, token)
@@ -64,6 +64,11 @@ def factors(p: Parser, token: Token) -> list[Token]:
     p.note(f"{p.typed(token)} is read as {_written(p, parts)}", (start, end))
     cuts = [min(cut, end) for cut in accumulate(map(len, parts[:-1]), initial=start)]
     return list(zip(parts, cuts, [*cuts[1:], end], strict=True))
+
+
+def _is_indexed_array(p: Parser, word: str) -> bool:
+    array, _, indices = word.partition("_")
+    return bool(p.full and array in p.full.arrays and re.fullmatch("[i-l]+", indices))
 
 
 def _known_parts(p: Parser, token: Token, is_known: Callable[[str], bool]) -> list[str]:
@@ -217,14 +222,16 @@ def _as_letters(
     """A short word's letters if they are likely a product. If they only may be, a note says so."""
     word = token[0]
     known = [letter == "pi" or _is_known(p, letter) for letter in letters]
-    is_word = letters[0] != "pi" and re.fullmatch(f"{_DIFFERENTIAL}|{_SHORT_WORD}", word)
+    # A δ that stands alone too is a coefficient, as is the rate at which capital wears out.
+    is_coefficient = word[0] == "δ" and (known[0] or word[1:] in "Kk")
+    is_differential = not is_coefficient and re.fullmatch(_DIFFERENTIAL, word)
+    is_word = is_differential or (letters[0] != "pi" and re.fullmatch(_SHORT_WORD, word))
     if is_handwritten and not all(known) and _may_have_factor_d(p, token, letters):
         return _keep_whole(p, token, letters)
     is_indexed = all(letter[1:] for letter in letters)
     if all(known) and (is_handwritten or not is_word):
         return letters
-    is_marked = has_coefficient or p.dialect.is_latex
-    is_differential = re.fullmatch(_DIFFERENTIAL, word)
+    is_marked = has_coefficient or is_coefficient or p.dialect.is_latex
     has_long_names = bool(p.multiplied_words - p.words_times_brackets)
     is_lone = any(known) and p.multiplied_words == {word} and not has_long_names
     has_inner_capital = letters[-1].isupper() and not (is_differential or has_long_names)

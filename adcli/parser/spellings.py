@@ -103,7 +103,7 @@ ADVICE = {
     "_": "a subscript holds letters and digits, and comes straight after its name",
     "'": "give the function itself; a name holds only letters, digits and _",
     ":": "leave out a label; a slice needs its array's value or --shape; "
-    "cells are written out, as in A1, A2, A3",
+    "a range is up to 100 cells of one column",
     ";": "arguments are separated by commas",
     "if": "write a choice as where(test, a, b); for Python code, use --function",
     "&": r"it belongs inside \begin{cases} or \begin{bmatrix}",
@@ -127,6 +127,8 @@ FALSE_FRIENDS["mix"] = "write a + (b - a)*t for mix(a, b, t)"
 FALSE_FRIENDS["dexp"] = "write exp(x) as in Fortran, or rate*exp(-rate*x) as in R"
 FALSE_FRIENDS["dot_product"] = "write dot(a, b)"
 FALSE_FRIENDS["normalize"] = "write x/norm(x)"
+FALSE_FRIENDS["Total"] = "write sum(x)"
+FALSE_FRIENDS |= {"AMAX1": "write max(a, b)", "AMIN1": "write min(a, b)"}
 FALSE_FRIENDS["INT"] = "write floor(x)"
 FALSE_FRIENDS["plogis"] = "write sigmoid(x)"
 FALSE_FRIENDS |= dict.fromkeys(

@@ -30,6 +30,7 @@ def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_after_a_matrix(graph), 1)
     yield from islice(_shifted_by_identity(graph), 1)
     yield from islice(_beside_their_items(graph), 1)
+    yield from islice(_with_a_repeated_index(graph), 1)
 
 
 def _set_as_vectors(graph: Graph) -> Iterator[Note]:
@@ -83,3 +84,17 @@ def _beside_their_items(graph: Graph) -> Iterator[Note]:
             message = f"{name} is read as one number, apart from {item}"
             hint = f'for an array, give --shape "{name}=3"'
             yield Note("reading", message, graph.span(graph.inputs[name]), help=hint)
+
+
+def _with_a_repeated_index(graph: Graph) -> Iterator[Note]:
+    """Einstein's convention sums `u_i u_i` and `a_ij x_j`. `w_i x_i` may well be one term."""
+    indexed = {node: x for x, node in graph.inputs.items() if re.fullmatch(r"\w+?_[i-l]+", x)}
+    for node, op in enumerate(graph.ops if indexed else ()):
+        if op is MUL and graph.arguments[node][1] in indexed:
+            left, right = graph.arguments[node]
+            left = graph.arguments[left][1] if graph.ops[left] is MUL else left
+            a, b = (set(indexed.get(x, "").rpartition("_")[2]) for x in (left, right))
+            if a & b and (left == right or len(a | b) > 1):
+                message = "a repeated index is read as part of a name, not as summed over"
+                hint = "for a sum, write it out, and give the arrays a --shape"
+                yield Note("reading", message, graph.span(node), help=hint)

@@ -292,3 +292,14 @@ def test_d_is_a_coefficient_after_a_b_and_c():
 @pytest.mark.parametrize("typed", [r"\frac{u \cdot v}{v \cdot v} v", "(a·b)/(b·b)"])
 def test_a_projection_has_a_note(typed):
     assert "dot product" in str(read(typed).notes)
+
+
+def test_a_delta_that_stands_alone_too_is_a_coefficient():
+    assert set(read("y = (1-δ)K + δL").graph.inputs) == {"δ", "K", "L"}
+    assert set(read("y = δx/x").graph.inputs) == {"δx", "x"}
+    assert "not as δ*K" in read("Q*(δK^r + (1 - δ)*L^r)").notes[0].message
+
+
+def test_a_word_after_a_latex_subscript_sign_has_a_note():
+    assert "only one letter" in read(r"\sigma_prime + 1").notes[0].message
+    assert not read(r"\sigma_{prime} + 1").notes

@@ -1066,3 +1066,20 @@ def test_a_comment_or_a_typed_function_shows_the_language(text, cause):
 
 def test_javascripts_logic_gives_an_operand():
     assert Formula("const r = x && y;").grad("x=2,y=3")["value"] == [3]
+
+
+def test_a_superscript_on_the_left_is_part_of_a_name():
+    found = answer("grad", r"z^{(1)} = 3x \\ Q^* = (z^{(1)})^2", "--at", "x=2")
+    assert (found["outputs"], found["jacobian"]) == (["Q_star"], [[36]])
+    assert not any("power" in note["message"] for note in found["notes"])
+
+
+def test_a_range_of_cells_is_a_list():
+    found = answer("grad", "=SUM(A1:A3)*SUMPRODUCT($A$1:$A$2, B1:B2)", "--at", "1,2,3,4,5")
+    assert found["jacobian"] == [[14 + 24, 14 + 30, 14, 6, 12]]
+
+
+@pytest.mark.parametrize(("text", "has_note"), [("exp(A t) @ x", True), ("np.exp(A*t) @ x", False)])
+def test_exp_of_a_matrix_outside_code_has_a_note(text, has_note):
+    notes = read(text, ["A=[[0,1],[-2,-3]],t=1,x=[1,0]"]).notes
+    assert any("of each entry" in note.message for note in notes) == has_note

@@ -37,6 +37,8 @@ def test_a_point_gives_it_one(text, gradient):
         ("z = x - 1; z[n - 1]**2", "not as an index"),
         ("(x - 1)[0]*y", "not as an index"),
         ("x[0]*x[1] + x", "x is read as one number"),
+        (r"\sqrt{\frac{3}{2} s_{ij}s_{ij}}", "not as summed over"),
+        ("a_ij*x_i*x_j", "not as summed over"),
     ],
 )
 def test_what_may_be_such_an_item_has_one_note(text, said):
@@ -51,6 +53,7 @@ def test_what_may_be_such_an_item_has_one_note(text, said):
         "f(x) = x[0]*x[1]",
         "g(t) = t - t_0; g(2*x)",
         "T = 2*x; T/T_0",
+        "w_i*x_i",
         "(x - 1)[y + 2]",
     ],
 )
@@ -133,3 +136,8 @@ def test_a_name_after_a_written_matrix_may_be_a_vector():
     matrix = r"\begin{pmatrix}\cos t & -\sin t \\ \sin t & \cos t\end{pmatrix}"
     assert "x is read as a scalar" in str(read(f"{matrix} x").notes)
     assert not read(f"x*{matrix}").notes
+
+
+def test_two_free_indices_are_no_factors():
+    found = answer("grad", r"\sum_j W_{ij} x_j", "--shape", "W=(2,3),x=3")
+    assert any("not as an item of W" in note["message"] for note in found["notes"])

@@ -1,6 +1,7 @@
 """Notes where a textbook would mean something else by an array operation. They need the graph."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from adcli.diagnostics import Note
@@ -9,8 +10,8 @@ from adcli.graph import Graph
 from adcli.parser.dialects import Dialect
 
 
-def doubts(graph: Graph, dialect: Dialect) -> Iterator[Note]:
-    yield from _free_indices(graph)
+def doubts(graph: Graph, dialect: Dialect, arrays: Container[str]) -> Iterator[Note]:
+    yield from _free_indices(graph, arrays)
     if graph.shapes and dialect.is_latex:
         yield from islice(_squared_vectors(graph), 1)
     if graph.shapes and not (dialect.is_code or dialect.array_style):
@@ -55,10 +56,14 @@ def _biases(graph: Graph) -> Iterator[Note]:
             yield Note("reading", message, graph.span(node))
 
 
-def _free_indices(graph: Graph) -> Iterator[Note]:
+def _free_indices(graph: Graph, arrays: Container[str]) -> Iterator[Note]:
     for name, node in graph.inputs.items():
         array, _, index = name.partition("_")
-        if index in ("i", "j", "k") and graph.input_shapes.get(array) and node not in graph.shapes:
+        if (
+            re.fullmatch("[i-l](?:_?[i-l])*", index)
+            and array in arrays
+            and node not in graph.shapes
+        ):
             message = f"{name} is read as a variable of its own, not as an item of {array}"
-            hint = "a sum ends at the next + or -" if "sum" in graph.source else None
+            hint = "an index needs a sum over it, which ends at the next + or -"
             yield Note("reading", message, graph.span(node), help=hint)

@@ -197,7 +197,8 @@ class NamingBuilder(FormulaBuilder):
                     f"a subscript is a whole number; to multiply, write {array}*(…); "
                     "for a function in Python, use --function"
                 )
-                raise c.error(f"unknown function {array}", FALSE_FRIENDS.get(array.lower(), help))
+                advice = FALSE_FRIENDS.get(array) or FALSE_FRIENDS.get(array.lower())
+                raise c.error(f"unknown function {array}", advice or help)
             numbers = [whole_number(c, x) - index.is_from_one for x in subscripts]
             return self._scalar_named(array, numbers, index.bracket)
         is_single = index.parts == [1] and index.bracket != "_"

@@ -38,7 +38,7 @@ def elementwise(c: Context, op: Primitive, values: list[Value]) -> Value:
             nodes[k] = arrays.take(nodes[k], (slice(None), None))
     result = c.apply(op, *nodes).index
     is_of_square = op in (EXP, LN, SQRT) and shapes and len(set(shapes[0])) == 1
-    if is_of_square and (c.dialect.is_latex or (c.dialect.shows("Julia") and ".(" not in c.typed)):
+    if is_of_square and _may_be_of_the_whole(c, op, nodes[0].index):
         c.note(f"{c.typed} is taken of each entry, not of the matrix as a whole")
     if op is ADD and c.shape(result) and c.dialect.shows("Python"):
         ops = (c.builder.ops[x.index] for x in nodes)
@@ -46,6 +46,13 @@ def elementwise(c: Context, op: Primitive, values: list[Value]) -> Value:
             c.note("+ counts these truth values, where NumPy's joins them as `or`")
     is_row = rows == vectors and rows and c.rank(result) == 1
     return Row(result, values[rows[0]].is_numpy) if is_row else result
+
+
+def _may_be_of_the_whole(c: Context, op: Primitive, matrix: int) -> bool:
+    """In print and in Julia a function of a matrix is, and `exp(A*t)` is in all but code."""
+    if c.dialect.is_latex or c.dialect.is_code:
+        return c.dialect.is_latex or bool(c.dialect.shows("Julia") and ".(" not in c.typed)
+    return op is EXP and (c.builder.ops[matrix] is MUL or not c.dialect.writes_operators)
 
 
 def _is_column(c: Context, matrix: Shape) -> bool:
@@ -110,7 +117,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     if head.op is POW and ranks[0] == 2 and sign != ".^":
         return _power_of_matrix(c, a, b, sign)
     if head.op is POW and ranks[1] == 2 and sign != ".^" and style != "NumPy":
-        raise c.ambiguous("the elementwise power, .^", "a matrix exponential")
+        help = "write .^ for the first; for the second, give --function code that calls expm"
+        raise c.ambiguous("the elementwise power", "a matrix exponential", help=help)
     if head.op is DIV and ranks[1] == 2 and sign != "./" and style != "NumPy":
         if c.dialect.shows_primes and (ranks[0] == 2 or isinstance(a, Row)):
             return matrix_product(c, a, matrices.inv(c.array(b)).index)

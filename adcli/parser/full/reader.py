@@ -67,6 +67,6 @@ class FullReader:
             if builder.c.placeholders.intersection(graph.ancestors(graph.outputs)):
                 raise builder.c.needs_sizes()
             graph = graph.pruned()
-            self.notes += doubts(graph, syntax.dialect)
+            self.notes += doubts(graph, syntax.dialect, self.arrays)
             return lowered(graph) if graph.shapes else graph
         raise InputError(f"the formula has over {_MOST_ATTEMPTS} loops that must be written out")

@@ -12,6 +12,7 @@ from adcli.parser.state import Parser
 
 _ARRAY = r"(?<![\w.\\])([A-Za-z]\w*+)"
 _INDICES = r"(\d{1,9}(?:, ?\d{1,9}){0,31})"
+_LONGEST_RANGE, _LONGEST_CELL = 100, 8192
 _HOLDERS = "self|this|cfg|config|args|params|hparams|opts"
 _TYPED = "sqrt|exp|log|log10|pow|f?abs|fmax|fmin|a?sin|a?cos|a?tan|atan2|sinh|cosh|tanh|erfc?"
 
@@ -114,6 +115,16 @@ def _shared_names(text: str) -> set[str]:
 def _dotted_name(p: Parser, found: Match) -> None:
     if not p.is_variable(found[1]):
         raise refusal(p, found, "is one name in R", "write _ for the dot")
+
+
+@idiom(r"\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})", ":")
+def _cell_range(p: Parser, found: Match) -> list[str] | None:
+    """Part of one column of a spreadsheet."""
+    rows = range(int(found[2]), int(found[4]) + 1)
+    is_cell = p.dialect.is_excel and len(p.text) <= _LONGEST_CELL
+    if not is_cell or found[1] != found[3] or not 1 < len(rows) <= _LONGEST_RANGE:
+        return None
+    return ["[", *" , ".join(f"{found[1]}{row}" for row in rows).split(), "]"]
 
 
 @idiom(r"base *+=(?!=)", "base")

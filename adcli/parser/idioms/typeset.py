@@ -88,6 +88,12 @@ def _primed(p: Parser, found: Match) -> list[str] | None:
     return _label(p, found, f"{canonical_name(found[1])}_prime")
 
 
+@idiom(rf"(?<![\w\\]){_SYMBOL}\^(?:\*|\{{\*\}}|\{{\((\w)\)\}})", "^* ^{* ^{(")
+def _superscript_as_label(p: Parser, found: Match) -> list[str] | None:
+    """An optimum, `Q^*`, or a layer's `z^{(1)}`."""
+    return _label(p, found, f"{canonical_name(found[1])}_{found[2] or 'star'}")
+
+
 @idiom(r"(?<![\w\\])(\\[A-Za-z]++|[^\W\d_xyz²])(?:²|\^2|\^\{2\})(?![\d.^])", "² ^2 ^{2")
 def _square_as_label(p: Parser, found: Match) -> list[str] | None:
     """As in `χ² = …`. With x, y or z, or with χ unsquared as well, it is an equation."""
