@@ -14,8 +14,6 @@ Number = float | Decimal
 """A Decimal holds what a double cannot: more digits, or an exponent beyond its range."""
 
 DOUBLE_DIGITS = 16
-LOOSEST_TOLERANCE = 0.01
-"""A larger bound in a test is taken for part of the model."""
 
 
 def is_finite(number: Number) -> bool:

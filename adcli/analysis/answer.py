@@ -51,14 +51,15 @@ def witnessed(
 
 
 def on_last_digits(problem: Problem, settings: Settings, order: int = 1) -> list[Note]:
-    """Notes on digits that come from the code's own rounding, epsilons or tolerances."""
+    """Notes on digits that come from the code's own rounding, epsilons, grids or tolerances."""
     if not problem.needs_witness:
         return []
     from adcli.analysis.constants import constant_notes
     from adcli.analysis.convergence import convergence_notes
     from adcli.analysis.epsilons import epsilon_notes
+    from adcli.analysis.peaks import peak_notes
 
-    finders = constant_notes, epsilon_notes, convergence_notes
+    finders = constant_notes, epsilon_notes, peak_notes, convergence_notes
     return [note for find in finders for note in find(problem, settings, order)]
 
 

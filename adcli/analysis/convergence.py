@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import distance, reference_for
@@ -24,7 +24,6 @@ from adcli.analysis.changes import (
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.diagnostics import (
-    LOOSEST_TOLERANCE,
     Note,
     Number,
     Span,
@@ -35,17 +34,15 @@ from adcli.diagnostics import (
     spell,
 )
 from adcli.engines import Problem, Settings
-from adcli.functions.primitives import ADD, GE, GT, LE, LT, MUL
+from adcli.functions.primitives import ABS, ADD, GE, GT, LE, LT, MAX, MIN, MUL
 from adcli.graph import Graph
+from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero
 
 _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
 _MOST_LOOPS = 3
-_FEWEST_PASSES = 5
 _LINEAR, _SLOWEST = 1e-3, 0.9999
 _IDLE = 1e-14
-_LEAST_TO_COME = 0.01
-"""The share of a residual that its further falls must add up to, by Aitken's extrapolation."""
 _HELP = "tighten the tolerance, or end the solver with a few Newton steps"
 
 
@@ -169,13 +166,6 @@ def _stop(
     return Stop(last.span, before, after | limit)
 
 
-def _falls_to_zero(passes: list[float]) -> bool:
-    """As a residual does, and not to a limit of its own, as a voltage with a floor may."""
-    *_, a, b, c = passes
-    is_falling = all(x > y for x, y in pairwise(passes))
-    return is_falling and (b - c) ** 2 >= _LEAST_TO_COME * c * ((a - b) - (b - c))
-
-
 def _residuals(tests: list[_Test]) -> list[float]:
     """The largest of each pass. The tests of an array's items are consecutive nodes."""
     runs = groupby(enumerate(tests), lambda pair: pair[1].node - pair[0])
@@ -189,11 +179,24 @@ def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
         return None
     is_same = partial(math.isclose, last.smaller, rel_tol=_SAME_TOLERANCE)
     passes = _residuals([x for x in tests if x.span == last.span and is_same(x.smaller)])
-    is_falling = len(passes) >= _FEWEST_PASSES and _falls_to_zero(passes[-_FEWEST_PASSES:])
     outcomes = [(graph.span(x), truth) for x, truth in graph.branches.items()]
     before, after = set(outcomes[: last.position]), outcomes[last.position :]
     has_other_exit = any((at, not x) in before and (at, x) not in before for at, x in after)
-    return last if is_falling and not has_other_exit else None
+    return last if falls_to_zero(passes) and not has_other_exit else None
+
+
+def _hidden_corner(problem: Problem, tests: list[_Test]) -> int | None:
+    """One after a loop, whose sides are far nearer than the loop's last residual, yet apart."""
+    graph, met = problem.graph, [x for x in tests if x.is_tolerance and x.smaller < x.larger]
+    if not (met and any(_was_unmet(x, last := met[-1]) for x in tests)):
+        return None
+    values = evaluate(graph, REAL, problem.floats)
+    for node in graph.ancestors(graph.outputs):
+        if node > last.node and graph.ops[node] in (MAX, MIN, ABS):
+            a, b, *_ = *(values[x] for x in graph.arguments[node]), 0
+            if 0 < abs(a - b) < last.smaller:
+                return node
+    return None
 
 
 def distances_to_limit(
@@ -210,6 +213,12 @@ def distances_to_limit(
 def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:
     """At most one: on the number that is furthest from its limit."""
     tests = _own_tests(problem)
+    if corner := _hidden_corner(problem, tests):
+        message = (
+            f"{problem.graph.quote(corner)} misses its corner by less than a loop's last "
+            "residual; at that loop's limit there may be a kink, and these slopes are one side's"
+        )
+        return [Note("reading", message, problem.graph.span(corner), help="try each side")]
     for span, before, limit in _stops(problem, settings, order, tests):
         start = "this loop stops at a tolerance"
         if not limit:

@@ -50,5 +50,5 @@ def epsilon_notes(problem: Problem, settings: Settings, order: int) -> list[Note
         f"{entry_name(*worst)} is set by the {spell(graph.constants[decisive])} in "
         f"{graph.quote(sums[decisive])}, without which the function has no value here"
     )
-    advice = "for the limit, leave that constant out and try a point nearby"
+    advice = "if that constant is only a guard, leave it out and try a point nearby"
     return [Note("reading", message, graph.span(sums[decisive]), worst[0], help=advice)]

@@ -174,15 +174,15 @@ def unless_off_branch(lines: Lines, note: Note) -> Note:
 
 
 def unless_rounded_apart(lines: Lines, note: Note) -> Note:
-    """Two pieces that should meet miss each other, if Python has rounded their constants."""
+    """Two pieces that should meet miss each other by a constant that is rounded, or a nudge."""
     is_steep = note.kind == "kink" and any(x and math.isinf(x) for x in note.slopes or ())
     if not (is_steep and note.output and note.input):
         return note
     with suppress(OutOfTime):
         row, line = lines.graph.output_names.index(note.output), lines.along(note.input)
-        sides = (line.code(k * _AT_ONCE)[row] for k in (-1, 1))
-        if math.isclose(*sides) and not all(map(is_typed, lines.graph.constants.values())):
-            doubt = "; the two sides meet to 9 digits, so a rounded constant may be the cause"
+        near = [line.code(k * _AT_ONCE)[row] for k in (-1, 0, 1)]
+        if math.isclose(min(near), max(near)):
+            doubt = "; the two sides meet to 9 digits, so a rounded or tiny constant may be why"
             return replace(note, message=note.message + doubt)
     return note
 

@@ -6,13 +6,14 @@ the other sign from its trend, which is what the user means.
 
 from collections.abc import Callable
 
-from adcli.diagnostics import Note, entry_name, spell
+from adcli.diagnostics import Note, correct_digits, entry_name, spell
 from adcli.engines.extrapolation import Curve, Estimate
 
 _STEPS = 0.0937, -0.0937, 0.0431, -0.0431
 """As shares of the input."""
 _SHORT = 1e-4
 _LEAST_DIFFERENCE = 1e-3
+_MOST_DIGITS = 3
 _LEVEL = 0.03
 """A function that those steps change by less than this share is near an extremum."""
 _NOISE = 2.0**-22
@@ -40,7 +41,8 @@ def trend_notes(f: Curve, scale: float, found: Estimate, output: str, *inputs: s
         # If the trend is the local slope further off, the point is on one narrow feature.
         if all(2 * abs(q - mean) < abs(found.value - mean) for q in local()):
             return None
-        return spell(float(spell(mean, 1))) if 2 * scatter < abs(mean) else "0"
+        digits = min(1 + correct_digits(scatter / (abs(mean) or 1)), _MOST_DIGITS)
+        return spell(float(spell(mean, digits))) if 2 * scatter < abs(mean) else "0"
 
     def at_the_ends() -> list[float]:
         return [quotient(x, _SHORT * x) for x in (longest, -longest)]

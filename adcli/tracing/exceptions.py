@@ -4,8 +4,9 @@ So a function is first traced with those exceptions. If one escapes, nothing rel
 function is traced again without them, to give the infinity or the NaN.
 """
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
@@ -31,3 +32,9 @@ def raise_as_python(function: Callable[..., Any], result: Any, *operands: Any) -
         except (ArithmeticError, ValueError):
             result._failed(*operands)
             raise
+
+
+def quietly() -> AbstractContextManager[Any]:
+    """Without NumPy's warnings, which would be about branches that `where` did not take."""
+    numpy = sys.modules.get("numpy")
+    return numpy.errstate(all="ignore") if numpy else nullcontext()

@@ -1,9 +1,7 @@
 """From the graph that a traced run built to a tape, and the two sweeps over it."""
 
 import math
-import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from typing import Any
 
@@ -16,7 +14,7 @@ from adcli.functions.boxes import Box, primal, shape_of
 from adcli.graph import Graph
 from adcli.graph.order import post_order
 from adcli.tracing.comparisons import logging_comparisons
-from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.exceptions import quietly, raising_as_python
 from adcli.tracing.operands import Traced
 
 Node = Any
@@ -76,12 +74,6 @@ class _ArrayPartials(Traced):
 
 
 _WITH_MASKS, _WITH_ZEROS = _ArrayPartials(True), _ArrayPartials(False)
-
-
-def quietly() -> AbstractContextManager[Any]:
-    """Without NumPy's warnings, which would be about branches that `where` did not take."""
-    numpy = sys.modules.get("numpy")
-    return numpy.errstate(all="ignore") if numpy else nullcontext()
 
 
 def in_order(roots: Iterable[Node]) -> list[Node]:

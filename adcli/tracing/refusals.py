@@ -14,6 +14,7 @@ from adcli.functions.boxes import REFUSALS, refusal
 
 _BUILD_IT = "build the array with np.stack, np.concatenate or np.where"
 _AS_IT_IS = "`adcli grad --function` takes such code as it is."
+_NOT_REAL = f"adcli.grad traces real numbers, not complex ones. {_AS_IT_IS}"
 _NOT_INDEXED = (
     "This indexes a single traced number. Pass an array, or if this is `x[..., None]`, "
     "write `np.expand_dims(x, -1)`."
@@ -22,8 +23,9 @@ _ON_OBJECTS = (
     r"ufunc '(\w+)' (?:not supported for the input types|input.* from dtype\('O'\))"
     r"|loop of ufunc does not support .* callable (\w+) method|from dtype\('O'\)"
     r"|object arrays are not supported|Unsupported dtype object|dtype\('O'\) not supported"
-    r"|convert from object to"
+    r"|convert from object to|No numeric types to aggregate"
 )
+_LIBRARY_NAMES = {"scipy": "SciPy", "pandas": "pandas"}
 
 
 def _expression(frame: FrameType) -> str:
@@ -55,6 +57,8 @@ def is_scipys_doing(error: BaseException) -> bool:
 
 
 def made_plain(kind: str, caller: FrameType) -> TypeError:
+    if _expression(caller).startswith(("`complex(", "`cmath.")):
+        return refusal(_NOT_REAL)
     if package_of(caller) == "scipy":
         return refusal(
             f"SciPy turns a traced value into a plain {kind}, which would lose its derivative. "
@@ -102,7 +106,9 @@ def naming_causes() -> Iterator[None]:
     """Python's own errors, and NumPy's for an array of objects, say nothing of tracing."""
     try:
         yield
-    except (TypeError, AttributeError, ValueError, RuntimeError) as error:
+    except Exception as error:
+        if re.search("'complex' and 'Value'|'Value' and 'complex'", str(error)):
+            raise TypeError(_NOT_REAL) from error
         if str(error) == "'Value' object is not subscriptable":
             if package_of(frame := _last_frame(error)) == "scipy":
                 raise made_plain("number", frame) from error
@@ -112,10 +118,12 @@ def naming_causes() -> Iterator[None]:
             found = re.match("'float' object has no attribute", str(error))
         if found is None:
             raise
+        packages = (package_of(frame) for frame, _ in walk_tb(error.__traceback__))
+        if library := next(filter(None, map(_LIBRARY_NAMES.get, packages)), None):
+            raise TypeError(f"{library} cannot work on traced numbers here. {_AS_IT_IS}") from error
         raise TypeError(
             f"adcli cannot differentiate {next(filter(None, found.groups()), 'this call')} of an "
-            "array that np.array or np.asarray made from traced numbers. Build it with np.stack. "
-            "If a library such as scipy.stats made it, use `adcli grad --function`."
+            "array that np.array or np.asarray made from traced numbers. Build it with np.stack."
         ) from error
 
 

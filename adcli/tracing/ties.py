@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import product
 
-from adcli.diagnostics import LOOSEST_TOLERANCE
 from adcli.functions.boxes import primal
 from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES
+from adcli.residuals import LOOSEST_TOLERANCE
 from adcli.tracing.linearization import Constant, Node
 from adcli.tracing.neighbours import holds_anywhere
 

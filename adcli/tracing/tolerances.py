@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from traceback import walk_stack
 from typing import Any, TypeVar
 
-from adcli.diagnostics import LOOSEST_TOLERANCE
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ADD, MUL
+from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero
 from adcli.tracing.comparisons import (
     Comparison,
     Residual,
@@ -21,7 +21,7 @@ from adcli.tracing.comparisons import (
     log_residual,
     logging_comparisons,
 )
-from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.exceptions import quietly, raising_as_python
 from adcli.tracing.neighbours import holds_anywhere
 from adcli.tracing.refusals import package_of
 
@@ -50,7 +50,8 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     residual, bound = (a, b) if _is_tolerance(b) else (b, a)
     if not isinstance(residual, Box) or (bound is a and not _is_tolerance(a)):
         return truth
-    share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
+    with quietly():
+        share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
     log_residual(Residual(site := _site(), _largest(share)))
     tightening = _TIGHTENING.get()
     if tightening and tightening.site == site and tightening.spare_tests:
@@ -81,6 +82,12 @@ def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
     for site, shares in ended[-_MOST_LOOPS:]:
         share = max(x for x in shares if x < 1) / _STRICTER
         yield Tightening(site, share, len(residuals), len(shares))
+
+
+def ran_out(residuals: Sequence[Residual]) -> bool:
+    """Whether the last test is still unmet, though its residual was falling."""
+    shares = [x.share for x in residuals if x.site == residuals[-1].site]
+    return falls_to_zero(shares) and min(shares) >= 1
 
 
 def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:

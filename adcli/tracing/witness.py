@@ -17,7 +17,8 @@ from adcli.diagnostics import digits_left
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ABS
 from adcli.tracing.comparisons import Cut, Residual
-from adcli.tracing.linearization import Constant, Linearization, Node, in_order, quietly
+from adcli.tracing.exceptions import quietly
+from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.neighbours import (
     MULTIPLES,
     contradict,
@@ -33,7 +34,7 @@ from adcli.tracing.neighbours import (
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.ties import ZERO, Test, is_guard
-from adcli.tracing.tolerances import going_on, tightenings
+from adcli.tracing.tolerances import going_on, ran_out, tightenings
 from adcli.tracing.value import Value, node
 
 Run = Callable[[list[Any]], list[Node]]
@@ -61,6 +62,7 @@ _CONTRADICTED = (
 _JUMPS = "the function or its slope jumps at this point, and the result is that of one side"
 _GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs beyond it"
 _UNSETTLED = "a loop stops at a tolerance, and going on would leave"
+_RAN_OUT = "a loop runs out of passes before it meets its tolerance"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
     "causes, test a number's type, put numbers in a set, or be random"
@@ -170,6 +172,8 @@ class Witness:
     def _on_tolerances(self, residuals: Sequence[Residual]) -> Iterator[str]:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
             return
+        if ran_out(residuals):
+            yield _RAN_OUT
         for tightening in tightenings(residuals):
             # Fresh inputs, since the code may have written to the first.
             twins = {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}

@@ -106,7 +106,7 @@ def test_a_loose_solver_neither_refutes_nor_confirms_its_limits_slope(tmp_path, 
     question = *written(tmp_path, HERON.format(1e-2)), "--at", 2, "--assume", "1.5<x<9"
     done = invoke("check", *question, "--claim", claim, "--format", "json")
     assert done.exit_code == status
-    assert "solver's error" in done.stdout
+    assert "solver's or grid's error" in done.stdout
 
 
 KEPLER = """
@@ -557,3 +557,41 @@ def test_a_slow_loop_over_an_array_goes_on_for_more_than_one_pass():
 
     with pytest.warns(RuntimeWarning, match="about 4 digits"):
         assert 1e-5 < 1 - adcli.grad(relaxed)(2.0) / 4 < 1e-4
+
+
+@pytest.mark.parametrize(("passes", "warnings_"), [(20, ["runs out of passes"]), (200, [])])
+def test_the_library_warns_of_a_loop_that_runs_out_of_passes(passes, warnings_):
+    def dottie(a):
+        x = 0.0
+        for _ in range(passes):
+            if abs((new := a * np.cos(x)) - x) < 1e-13:
+                break
+            x = new
+        return x
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        adcli.grad(dottie)(1.0)
+    assert [re.search("runs out of passes|$", str(x.message))[0] for x in caught] == warnings_
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_tolerance_of_0_overflows_nothing():
+    bounds = np.array([0, 1e-8])
+    assert adcli.grad(lambda a: np.sum(np.where(a * np.ones(2) < bounds, 0, a)))(50.0) == 2
+
+
+FLASH = """
+def f(z):
+    k, v = np.array([1.5, 0.5]), 0.5
+    for _ in range(50):
+        t = np.array([z, 1 - z]) * (k - 1) / (1 + v * (k - 1))
+        v += (step := t.sum() / np.sum(t * (k - 1) / (1 + v * (k - 1))))
+        if abs(step) < 1e-8:
+            return np.clip(v, 0, 1)
+"""
+
+
+@pytest.mark.parametrize(("z", "has_note"), [(0.5, True), (0.6, False)])
+def test_a_last_residual_may_hide_a_kink(tmp_path, z, has_note):
+    found = answer("grad", *written(tmp_path, FLASH), "--at", z)
+    assert any("may be a kink" in note["message"] for note in found["notes"]) == has_note

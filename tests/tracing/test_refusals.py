@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from adcli import Value, jacobian
 
@@ -83,6 +84,9 @@ def overwrite(x):
         (lambda x: np.sin(x, dtype=np.float32), "sin with dtype="),
         (lambda x: np.linalg.norm(x, 0), "ord=0"),
         (lambda x: x * np.array([1j, 2, 3]), "complex"),
+        (lambda x: abs(1 + 1j * x[0]), "not complex"),
+        (lambda x: abs(complex(1, x[0])), "not complex"),
+        (lambda x: stats.norm.cdf(x[0]), "SciPy cannot"),
         (lambda x: x * np.ma.array([1, 2, 3], mask=[0, 1, 0]), "MaskedArray"),
     ],
 )

@@ -75,3 +75,14 @@ def f(c):
 """  # the best price is c + 3
     question = *written(tmp_path, source), "--at", 3.07, "--assume", "0<c<10", "--claim", claim
     assert invoke("check", *question).exit_code in statuses
+
+
+def test_a_linear_programs_kink_is_no_slope_of_0(tmp_path):
+    source = """
+    from scipy.optimize import linprog
+    def f(b):
+        return -linprog([-3, -2], A_ub=[[1, 1], [1, 3]], b_ub=[b, 6]).fun
+    """
+    options = *written(tmp_path, source), "--at"
+    assert invoke("grad", *options, 6).exit_code == 3
+    assert [answer("grad", *options, b)["jacobian"] for b in (5, 7)] == [[[3]], [[0]]]

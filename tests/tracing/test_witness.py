@@ -712,7 +712,7 @@ def test_a_jump_that_a_rounded_constant_may_have_made_says_so(code, start, is_ro
     body = f"return np.where(x < 1000, x / (200 / 3), {start} + np.log(x / 1000))"
     done = invoke("grad", *code(body), "--at", 1000, "--format", "json")
     (note,) = (x for x in json.loads(done.stdout)["notes"] if x["kind"] == "kink")
-    assert ("a rounded constant" in note["message"]) == is_rounding
+    assert ("a rounded or tiny constant" in note["message"]) == is_rounding
 
 
 def test_a_table_is_continuous_along_an_input_in_its_first_cell(tmp_path):

@@ -92,7 +92,7 @@ def check_claim(
     if is_sampled:
         notes += other_branch_note(findings, task) + positive_inputs_note(findings, task, assume)
     if has_solver_error and any(finding.verdict != "right" for finding in findings):
-        message = "the claim is held against the code as it runs, with any solver's error in it"
+        message = "the claim is held against the code as it runs, with any solver's or grid's error"
         notes.append(Note("reading", message, help="tighten its tolerance, or allow it by --rtol"))
     notes.sort(key=lambda note: note.kind == "unreached")  # a long list is cut short
     readings = [Note("reading", f"in the claim, {reading}") for reading in claim.readings]

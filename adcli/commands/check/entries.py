@@ -14,6 +14,7 @@ from adcli.analysis.changes import numbers_up_to
 from adcli.analysis.constants import without_residues
 from adcli.analysis.convergence import distances_to_limit
 from adcli.analysis.hessian import find_hessian
+from adcli.analysis.peaks import distances_to_peak
 from adcli.analysis.solvers import tightened
 from adcli.analysis.task import Task
 from adcli.diagnostics import Note, Number, Span, entry_name
@@ -30,7 +31,7 @@ WORST_FIRST: tuple[Verdict, ...] = ("wrong", "unchecked", "right")
 WIDE = Context(prec=40, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """The context for all arithmetic on claims, in which nothing overflows or raises."""
 _ON_BOUNDARY = "the claim differs from the branch taken, but may hold on the other"
-_UNCONVERGED = "the claim differs from the solver's last pass, but may hold for its limit"
+_UNCONVERGED = "the claim differs from the code, but may hold for the limit of its solver or grid"
 _MOST_NAMED = 7
 _LOOSEST = 1e-5
 """The most relative error of a solver within which a claim is right, before the safety factor."""
@@ -160,8 +161,10 @@ class Entries:
         return [far.get(self.place(k), 0.0) for k in range(len(self))] if far else []
 
     def _unconverged(self, problem: Problem, settings: Settings) -> list[float]:
-        """A claim may be the limit's, from which a solver's last pass is this far."""
-        return distances_to_limit(problem, settings, self.order, map(self.place, range(len(self))))
+        """A claim may be the limit's, from which a solver's last pass or a grid is this far."""
+        finders, indices = (distances_to_limit, distances_to_peak), range(len(self))
+        found = (find(problem, settings, self.order, map(self.place, indices)) for find in finders)
+        return next(filter(None, found), [])
 
 
 def _on_a_boundary(problem: Problem, notes: Sequence[Note]) -> set[str]:

@@ -13,11 +13,12 @@ from adcli.commands.check.boundaries import Place, Position, positions
 from adcli.commands.check.newton import Floats
 from adcli.commands.check.points import as_floats
 from adcli.commands.check.region import Region
-from adcli.diagnostics import LOOSEST_TOLERANCE, InputError
+from adcli.diagnostics import InputError
 from adcli.engines import Problem, Settings
 from adcli.graph import Builder, Graph, Point
 from adcli.graph.grafting import graft
 from adcli.graph.taps import tap_nodes, tapped, without_taps
+from adcli.residuals import LOOSEST_TOLERANCE
 
 _SEED = 20
 _POWERS = (0,) * 12 + (1, -1, 1, -1, 2, -2, 2, -2, 3, -4, 5, -7)

@@ -101,7 +101,8 @@ class BranchSearch:
         sides: defaultdict[Place, Counter[bool | None]] = defaultdict(Counter)
         for place, side in chain.from_iterable(sample.sides for sample in compared):
             sides[place][side] += 1
-        notes = {}
+        notes: dict[object, Note] = {}
+        repeated = {(x.is_in_claim, x.span) for x in self._met if x.repeat > 1}
         for place, position in self._met.items():
             if position.node in position.graph.roundings:
                 continue  # each trace lies between its own two jumps, so it has no other side
@@ -110,10 +111,10 @@ class BranchSearch:
             if place.boundary.kind in BRANCHING and _lacks_a_side(place, sides[place]):
                 whose, span = ("claim", None) if place.is_in_claim else ("function", place.span)
                 where = position.where(is_true=not sides[place][True])
-                where += " on one of its repeats" if place.repeat > 1 else ""
+                where += " on one of its repeats" if place[:2] in repeated else ""
                 verb = "found" if _lacks_a_side(place, self._progress[place].sides) else "settled"
                 message = f"in the {whose}, no point was {verb} {where}, so that is not checked"
-                notes[message] = Note("unreached", message, span)
+                notes.setdefault(span or message, Note("unreached", message, span))
         return list(notes.values())
 
     def _search(self, place: Place) -> Iterator[Sample]:

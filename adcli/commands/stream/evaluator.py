@@ -13,6 +13,7 @@ import numpy as np
 
 from adcli.analysis.convergence import convergence_notes
 from adcli.analysis.jumps import cut_notes
+from adcli.analysis.peaks import peak_notes
 from adcli.analysis.task import check_entries
 from adcli.analysis.witness import Witness
 from adcli.arithmetic.array import Array
@@ -146,7 +147,8 @@ class Evaluator:
             witness = Witness(problem, settings)
             matrices = second.reshape(-1, len(self.wrt), len(self.wrt)).tolist()
             notes = chain(*starmap(witness.second_order, enumerate(matrices)))
-            notes = chain(notes, convergence_notes(problem, settings, self._order))
+            limits = convergence_notes, peak_notes
+            notes = chain(notes, *(find(problem, settings, self._order) for find in limits))
             if witness.first_order(result, estimates=False).notes or any(notes):
                 return np.zeros(len(rows), bool)
         table = {name: [x] * len(rows) for name, x in self._fixed_doubles.items()}

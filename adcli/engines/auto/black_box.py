@@ -31,11 +31,13 @@ _REPEATABLE = 1e-12
 """Two calls at one point must agree to this share, or the function is random."""
 _LEAST_JUMP = 1e-3
 """As the share of the input that would move the output as far. Less may be a solver's noise."""
+_WIDEST_PLATEAU = 1e-6
+"""A linear program may ignore a change of 1e-7 in a bound."""
 _UNSEEN = 2.0**-22
 """A slope that could hide on a plateau, if the function rounds to float32."""
 _NOISY = (
     "differences do not settle, so the function is noisy, coarse or has a kink here",
-    "tighten the solver's tolerance, or compute in float64",
+    "try a point on each side, tighten any solver's tolerance, or compute in float64",
 )
 _JUMP = "the function jumps here", "try a point on each side"
 _RANDOM = "the function changes from call to call", "seed its random numbers inside the function"
@@ -154,8 +156,9 @@ def _settled(f: Curve, scale: float) -> Estimate | None:
                 return best
             if f(0) not in (f(longest), f(-longest)):  # a staircase with few steps
                 break
-            if f(spacing) == f(-spacing):
-                return None
+            if f(spacing) == f(-spacing):  # which a solver's tolerance makes so at a kink too
+                near = min(max(_SPACINGS[1] * scale, _WIDEST_PLATEAU), _SPACINGS[0] * scale)
+                return None if f(near) == f(-near) else Estimate()
             continue
         if noise > max(_spread(f, spacing) / 10, _NEGLIGIBLE * abs(f(0))):
             continue  # all that these steps see is noise, or a wave that is too short for them

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-_FACTORS = {"integrate": 1e-3, "optimize": 1e-6, "sparse": 1e-6}
+_FACTORS = {"integrate": 1e-5, "optimize": 1e-6, "sparse": 1e-6}
 """A search converges fast, so a small change of tolerance may not cost it one more pass."""
 _PACKAGES = tuple(f"scipy.{name}." for name in _FACTORS)
 _TIGHT_ENOUGH = 1e-10

@@ -1,0 +1,48 @@
+"""The best of a curve's samples, against the closed form of its peak."""
+
+import re
+
+import pytest
+
+from tests.support.programs import written
+from tests.support.running import answer, invoke
+
+GAIN = """
+def f(z):
+    w = np.logspace(-1, 1, 200)
+    g = 1 / np.sqrt((1 - w**2) ** 2 + (2 * z * w) ** 2)
+    return {}
+"""
+SLOPE = "(2*z^2 - 1)/(2*z^2*(1 - z^2)^1.5)"
+
+
+@pytest.mark.parametrize("best", ["np.max(g)", "max(g)", "g[np.argmax(g)]", "-np.min(-g)"])
+def test_a_note_has_the_slope_of_the_peak(tmp_path, best):
+    found = answer("grad", *written(tmp_path, GAIN.format(best)), "--at", 0.3)
+    (note,) = found["notes"]
+    true = (2 * 0.09 - 1) / (2 * 0.09 * 0.91**1.5)
+    assert float(re.search(r"about (\S+)", note["message"])[1]) == pytest.approx(true, rel=2e-3)
+    assert found["jacobian"][0][0] != pytest.approx(true, rel=5e-3)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "g.max() + np.log(np.exp(g - g.max()).sum())",
+        "np.log(np.exp(g - g.max()).sum()) + g.max()",
+        "max(g) + np.log(np.exp(g - max(g)).sum())",
+        "np.max(z * np.sin(np.linspace(0, 3, 50)))",
+        "np.maximum(g, 1.2).sum()",
+        "np.max(g[:50])",
+    ],
+)
+def test_a_maximum_that_is_no_moving_peak_has_none(tmp_path, result):
+    found = answer("grad", *written(tmp_path, GAIN.format(result)), "--at", 0.3)
+    assert not any("samples" in note["message"] for note in found["notes"])
+
+
+@pytest.mark.parametrize(("claim", "status"), [(SLOPE, 3), (f"2*{SLOPE}", 1)])
+def test_the_peaks_own_slope_is_not_called_wrong(tmp_path, claim, status):
+    options = "--claim", claim, "--assume", "0.2 < z < 0.4"
+    done = invoke("check", *written(tmp_path, GAIN.format("np.max(g)")), "--at", 0.3, *options)
+    assert done.exit_code == status
