@@ -34,6 +34,11 @@ def overruling(problem: Problem, position: int) -> Graph | None:
     return None
 
 
+def scaled(graph: Graph, constants: Iterable[int], factor: int) -> Graph:
+    changed = {x: graph.constants[x] * factor for x in constants}
+    return replace(graph, constants={**graph.constants, **changed})
+
+
 def divisors(graph: Graph) -> Iterator[int]:
     return (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
 

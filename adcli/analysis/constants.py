@@ -12,6 +12,7 @@ from adcli.analysis.changes import (
     largest_change,
     numbers_up_to,
     others_changed,
+    scaled,
     tolerance_for,
 )
 from adcli.autodiff.jacobian import cheaper_mode
@@ -101,5 +102,5 @@ def is_typed(x: Decimal) -> bool:
 def without_residues(graph: Graph) -> Graph | None:
     """With 0 for each constant that is what rounding left of one. None if there is no such."""
     residues = _residues(graph)
-    zeros = {node: Decimal(0) for node, x in graph.constants.items() if abs(x) in residues}
-    return replace(graph, constants={**graph.constants, **zeros}) if zeros else None
+    nodes = [node for node, x in graph.constants.items() if abs(x) in residues]
+    return scaled(graph, nodes, 0) if nodes else None

@@ -1,13 +1,10 @@
 """The tiny constant in `sin(x) / (x + 1e-12)`. It keeps a value finite, and may set the slope."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import largest_change, numbers_up_to
+from adcli.analysis.changes import largest_change, numbers_up_to, scaled
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.diagnostics import Note, entry_name, spell
@@ -25,11 +22,6 @@ def epsilons(graph: Graph) -> dict[int, int]:
     tiny = {node for node, x in graph.constants.items() if 0 < x <= _LARGEST}
     sums = (node for node, op in enumerate(graph.ops if tiny else ()) if op is ADD)
     return {x: node for node in sums for x in graph.arguments[node] if x in tiny}
-
-
-def scaled(graph: Graph, constants: Iterable[int], factor: int) -> Graph:
-    changed = {x: graph.constants[x] * Decimal(factor) for x in constants}
-    return replace(graph, constants={**graph.constants, **changed})
 
 
 def epsilon_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:

@@ -3,6 +3,7 @@
 import inspect
 import linecache
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from typing import Any
 
 from adcli.functions.boxes import REFUSALS, refusal
 
+LIBRARIES = {"adcli", "jax", "numpy", "pandas", "scipy", "torch", *sys.stdlib_module_names}
+"""Their code is not the user's: it is never rewritten, nor interrupted."""
 _BUILD_IT = "build the array with np.stack, np.concatenate or np.where"
 _AS_IT_IS = "`adcli grad --function` takes such code as it is."
 _NOT_REAL = f"adcli.grad traces real numbers, not complex ones. {_AS_IT_IS}"

@@ -1,17 +1,15 @@
 """Runs a function at points that its caller never asked for, where its loops may not end."""
 
-import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
-from adcli.tracing.refusals import package_of
+from adcli.tracing.refusals import LIBRARIES, package_of
 from adcli.tracing.time_limit import TooSlow, time_limit
 
 _LEAST_PATIENCE, _SLOWDOWN = 0.5, 20
 """A rerun may take this many seconds, plus this many times as long as the traced run did."""
-_LIBRARIES = frozenset(["adcli", "numpy", "scipy", *sys.stdlib_module_names]) - {"__main__"}
 
 IS_RERUN = ContextVar("is_rerun", default=False)
 
@@ -31,4 +29,4 @@ def rerun(function: Callable[[Any], Any], argument: Any, traced_seconds: float) 
 
 
 def _is_users(frame: FrameType) -> bool:
-    return package_of(frame) not in _LIBRARIES
+    return package_of(frame) not in LIBRARIES

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from itertools import chain, islice
 
 from adcli.analysis.accuracy import reference_for, relative_error
-from adcli.analysis.changes import numbers_up_to
-from adcli.analysis.epsilons import epsilons, scaled
+from adcli.analysis.changes import Numbers, numbers_up_to, scaled
+from adcli.analysis.epsilons import epsilons
 from adcli.analysis.task import Task
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -51,13 +52,18 @@ def add_hints(
     hinted = wrong[:_MOST_HINTED]
     is_small = bool(wrong) and not is_large(task.graph) and len(task.graph) <= _MOST_NODES
     has_epsilons = is_small and bool(epsilons(task.graph))
+    without_epsilons = cache(lambda *items: _without_epsilons(task, entries.order, dict(items)))
 
     def likeliest_first(index: int, trials: Sequence[Trial]) -> Iterator[str]:
         finding = findings[index]
         if not finding.trials[1:]:
             yield from _single_precision(trials[0], is_single_precision)
         if has_epsilons:
-            yield from _without_epsilons(task, entries, index, finding.witness or trials[0])
+            trial = finding.witness or trials[0]
+            where, found = without_epsilons(*trial.point.items())
+            error = relative_error(trial.claimed, found.get(entries.place(index), trial.true))
+            if error < _CLOSER * relative_error(trial.claimed, trial.true):
+                yield f"it leaves out the tiny constant in {where}, which --rtol can allow"
         if not _is_truth_of(finding, finding):  # else too near to tell one mistake from another
             if is_transposed:
                 yield "transposed: give a row for each output"
@@ -80,17 +86,14 @@ def add_hints(
             finding.remarks += islice(likeliest_first(index, trials), 1)
 
 
-def _without_epsilons(task: Task, entries: Entries, index: int, trial: Trial) -> Iterator[str]:
-    graph = task.graph_at(as_floats(trial.point))
-    if graph and (sums := epsilons(graph)):
-        bare = Problem(scaled(graph, sums, 0), trial.point, task.wrt)
-        found = numbers_up_to(
-            entries.order, bare.graph, bare, lambda x: reference_for(x, Settings())
-        )
-        error = relative_error(trial.claimed, found[entries.place(index)])
-        if error < _CLOSER * relative_error(trial.claimed, trial.true):
-            where = listed(dict.fromkeys(map(graph.quote, sums.values())))
-            yield f"it leaves out the tiny constant in {where}, which --rtol can allow"
+def _without_epsilons(task: Task, order: int, point: Point) -> tuple[str, Numbers]:
+    """The sums that have them, and the numbers at the point."""
+    graph = task.graph_at(as_floats(point))
+    if not (graph and (sums := epsilons(graph))):
+        return "", {}
+    bare = Problem(scaled(graph, sums, 0), point, task.wrt)
+    found = numbers_up_to(order, bare.graph, bare, lambda x: reference_for(x, Settings()))
+    return listed(dict.fromkeys(map(graph.quote, sums.values()))), found
 
 
 def positive_inputs_note(findings: Sequence[Finding], task: Task, assume: str) -> list[Note]:

@@ -16,11 +16,8 @@ from adcli.tracing.program import standins
 from adcli.tracing.program.rewriting import Rewritten
 from adcli.tracing.program.solvers import Tightening
 from adcli.tracing.program.source import Source, loaded_source, read_source
-from adcli.tracing.refusals import is_scipys_doing
+from adcli.tracing.refusals import LIBRARIES, is_scipys_doing
 from adcli.tracing.time_limit import TooSlow, time_limit
-
-_LIBRARIES = {"adcli", "jax", "numpy", "pandas", "scipy", "torch", *sys.stdlib_module_names}
-"""Their code is never rewritten."""
 
 
 @contextmanager
@@ -99,7 +96,7 @@ class Program:
         frames = (frame for frame, _ in walk_tb(error.__traceback__))
         modules = {f.f_code.co_filename: f.f_globals.get("__name__") for f in frames}
         for path, name in modules.items():
-            if path not in self._sources and str(name).partition(".")[0] not in _LIBRARIES:
+            if path not in self._sources and str(name).partition(".")[0] not in LIBRARIES:
                 self._sources[path], self._rewritten = loaded_source(path), None
         return self._rewritten is None
 
