@@ -75,13 +75,17 @@ def decimals_for(x: Any, decimals: int) -> int:
 
 def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
     """For the last few tests that were unmet at first and met in the end."""
-    by_site: dict[object, list[float]] = {}
-    for site, share, _ in residuals:
-        by_site.setdefault(site, []).append(share)
-    ended = [(site, xs) for site, xs in by_site.items() if xs[-1] < 1 <= max(xs)]
+    ended = [(site, xs) for site, xs in _by_site(residuals).items() if xs[-1] < 1 <= max(xs)]
     for site, shares in ended[-_MOST_LOOPS:]:
         share = max(x for x in shares if x < 1) / _STRICTER
         yield Tightening(site, share, len(residuals), len(shares))
+
+
+def closed_guards(residuals: Sequence[Residual]) -> Iterator[Tightening]:
+    """For the first few tests that were always met, as `if x < 1e-3` is. Now they never are."""
+    guards = [(site, xs) for site, xs in _by_site(residuals).items() if max(xs) < 1]
+    for site, shares in guards[:_MOST_LOOPS]:
+        yield Tightening(site, 0, 0, len(shares))
 
 
 def ran_out(residuals: Sequence[Residual]) -> bool:
@@ -91,7 +95,7 @@ def ran_out(residuals: Sequence[Residual]) -> bool:
 
 
 def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:
-    """What `run` gives with the stricter test. None if that is a guard, which ends no loop."""
+    """What `run` gives with the stricter test. None if it makes no more tests than before."""
     further: list[Comparison] = []
     token = _TIGHTENING.set(tightening)
     try:
@@ -103,6 +107,13 @@ def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:
         _TIGHTENING.reset(token)
     is_longer = sum(type(x) is Residual for x in further) > tightening.tests_before
     return result if is_longer else None
+
+
+def _by_site(residuals: Sequence[Residual]) -> dict[object, list[float]]:
+    shares: dict[object, list[float]] = {}
+    for site, share, _ in residuals:
+        shares.setdefault(site, []).append(share)
+    return shares
 
 
 def _site() -> object:

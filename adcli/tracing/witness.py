@@ -7,7 +7,7 @@ comparison is nearer to flipping than chance would bring it, or the result is a 
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from traceback import walk_stack
@@ -34,7 +34,7 @@ from adcli.tracing.neighbours import (
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.ties import ZERO, Test, is_guard
-from adcli.tracing.tolerances import going_on, ran_out, tightenings
+from adcli.tracing.tolerances import Tightening, closed_guards, going_on, ran_out, tightenings
 from adcli.tracing.value import Value, node
 
 Run = Callable[[list[Any]], list[Node]]
@@ -52,6 +52,7 @@ _ROUNDING = 1e-9
 """Two standard deviations of a million numbers differ by far more."""
 _SETTLED = 1e-9
 """A loop with a tolerance of 1e-13, which can hardly be tightened, may leave only 10 digits."""
+_ANOTHER_SLOPE = 0.5
 _FEW_INPUTS = 4
 _TINY = 1e-300
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
@@ -97,7 +98,8 @@ class Witness:
         tests = [test for test in tests if not any(isinstance(x.data, Box) for x in test)]
         try:
             with quietly():
-                on_tests = (self._doubts(tests), self._on_tolerances(residuals)) if tests else ()
+                on_tolerances = self._on_tolerances(tests, residuals)
+                on_tests = (self._doubts(tests), on_tolerances) if tests else ()
                 doubt = next(chain(self._on_value(doubts_value), *on_tests), None)
         except Exception:  # a result nearby may have another shape
             return False
@@ -169,18 +171,27 @@ class Witness:
             if (distance := 0.0 if is_root else min(distances)) <= within:
                 yield from self._along(line, distance, slopes, is_guarded)
 
-    def _on_tolerances(self, residuals: Sequence[Residual]) -> Iterator[str]:
+    def _on_tolerances(self, tests: Sequence[Test], residuals: Sequence[Residual]) -> Iterator[str]:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
             return
         if ran_out(residuals):
             yield _RAN_OUT
-        for tightening in tightenings(residuals):
+        for _, change in self._retraced(tightenings(residuals)):
+            if change > _SETTLED:
+                yield f"{_UNSETTLED} {digits_left(change)}"
+        guards = closed_guards(residuals) if residuals and self._only_in(tests) else ()
+        for general, change in self._retraced(guards):
+            pairs = zip(general, self.outputs, strict=True)
+            if change > _ANOTHER_SLOPE and not any(differ(y.data, x.data) for x, y in pairs):
+                yield _GUARDED
+
+    def _retraced(self, stricter: Iterable[Tightening]) -> Iterator[tuple[list[Node], float]]:
+        """The outputs under each, and how much the slopes change."""
+        for tightening in stricter:
             # Fresh inputs, since the code may have written to the first.
             twins = {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}
             if further := going_on(tightening, partial(self.rerun, list(twins.values()))):
-                change = self._change_of_slopes(twins, further)
-                if change > _SETTLED:
-                    yield f"{_UNSETTLED} {digits_left(change)}"
+                yield further, self._change_of_slopes(twins, further)
 
     def _change_of_slopes(self, twins: Mapping[Node, Node], others: list[Node]) -> float:
         """The largest, from this trace to one from the inputs' `twins` to `others`."""

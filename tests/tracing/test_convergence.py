@@ -595,3 +595,13 @@ def f(z):
 def test_a_last_residual_may_hide_a_kink(tmp_path, z, has_note):
     found = answer("grad", *written(tmp_path, FLASH), "--at", z)
     assert any("may be a kink" in note["message"] for note in found["notes"]) == has_note
+
+
+def test_the_library_warns_inside_a_guard_that_stands_in_for_a_formula():
+    with pytest.warns(RuntimeWarning, match="narrow guard"):
+        assert adcli.grad(lambda p: 1.0 if p < 1e-2 else np.tanh(p) / p)(4e-3) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dead_band_stands_in_for_nothing():
+    assert adcli.grad(lambda v: 0.0 if v < 1e-2 else 3 * v)(4e-3) == 0
