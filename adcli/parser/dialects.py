@@ -11,7 +11,7 @@ class Level:
     """Precedence, loosest first. CHAIN joins the comparisons of `0 < x < 1`."""
 
     BRACKET, CHOICE, OR, AND, NOT, CHAIN, COMPARISON = range(7)
-    SUM, BARE_CALL, PRODUCT, SIGN, POWER = range(7, 12)
+    SUM, BARE_CALL, PRODUCT, R_OPERATOR, SIGN, POWER = range(7, 13)
 
 
 ARITHMETIC = {
@@ -19,6 +19,7 @@ ARITHMETIC = {
     "-": (Level.SUM, SUB),
     "*": (Level.PRODUCT, MUL),
     "/": (Level.PRODUCT, DIV),
+    "%*%": (Level.R_OPERATOR, MUL),
     "^": (Level.POWER, POW),
 }
 _LOGIC = {"and": (Level.AND, BOTH), "or": (Level.OR, EITHER)} | {

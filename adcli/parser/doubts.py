@@ -46,6 +46,7 @@ _SIGNS_OF_BASE_TEN = (
     r"\bp(?:O?H|K_?[abw]?)\b|dB|(?<![A-Za-z])db\b|SNR|\bRe\b|\bLog ?\(",
     r"(?<![\w.])(?:(?:(?:\d\d++n?|5)[ \\,·⋅×]{0,3}|(?:20|2\.5)[ *\\,]{0,4})[Ll]og|2\.303|0\.059)",
     r"\A(?!(?s:.*)(?:exp|np\.|math\.|;))(?:M_?[wLs] ?=|.*?[-+] ?\d\d\.\d++ ?\* ?log\()",
+    r"\A\\?\w++ ?= ?(?:a|\\?log \w) ?[-+−] ?\w ?\\?log \w[\s.]*+\Z",  # a straight line on log paper
     r"\A[^*]*?\d\.(?![05]\b)\d[^*]*+\Z",  # typeset, with a measured constant: an empirical law
     # A quantity that has a symbol and no e in its law, with the log of a ratio or with no bracket.
     r"\A[\s$]*+(?!(?:[DL]_\w+|N?L+|K?L|D|Loss)\b)[A-Z]\w{0,4} ?="
@@ -231,6 +232,7 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
     (rf"(?<![\w.])\w++ ?= ?-?[\d.]++(?:e-?\d++)?(?: |(?=\w\w))(?P<place>({_UNIT})) *+[;\r\n]\s*+\S",
      "=", _NOT_A_UNIT),
+    (r"\A(?=.*?\bR).*?(?<![\w.])(?:\d\.\d|\d\d++)(?P<place>([kM]))\b", "R", _NOT_A_UNIT),
     (r"\d\.\d++ ?(?P<place>(m)/(s))(?![^\W²])", "m/s", _NOT_A_UNIT),
     (r"\A\w++\([tx]\) ?=(?=.*?\d[a-zπ])(?!.*?\d [a-z]\b.*? )"
      r".*[\d)²³] (?P<place>([mVANJWK]))[\s.]*+\Z",

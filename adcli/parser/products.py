@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from unicodedata import normalize
 
 from adcli.parser import limits
 from adcli.parser.ambiguity import ambiguous
 from adcli.parser.functions import FUNCTIONS, is_wolfram_function
 from adcli.parser.lexer import Token
-from adcli.parser.names import is_letter, splits
+from adcli.parser.names import is_letter, is_name, splits
 from adcli.parser.state import Parser, starts_operand
 
 _MOST_LETTERS = 3
@@ -24,6 +24,7 @@ _BARE_CALLS = rf"[xyz]?(?:(?:sin|cos|tan|ln|log|sqrt)(?:\d++[^\W\d]?|{_USUAL_ARG
 _CONSTANT_POWER = re.compile(r"\^(?:-?[\d.]++(?!\w)|[({][-\d./]++[)}])|[²³]|(?<=Re)\^\{?[mnB]\b")
 """The e of `Re^0.8` or `Re^n` is no exponential's."""
 _SUBSCRIPT_RUNS = r"^k_B|^m_e|[a-z][A-Z]|^[kλμ]_[a-z]t\Z|^C_[DL][AS]\Z"
+_RATE_BY_TIME = "[a-zα-ω]t"
 _MATRIX_ON_VECTOR = "[A-Z][u-zβθ]"
 _ARRAY_SIGNS = r"\)(?:ᵀ|\^T\b)|‖|\|\|", "ᵀ ^T ‖ ||"
 """A transpose or a norm, with its clues. Beside one, `Ax` is a product."""
@@ -202,6 +203,11 @@ def _may_be_argument(p: Parser, part: str) -> bool:
     return bool(re.fullmatch(_USUAL_ARGUMENT, part)) or _is_known(p, part)
 
 
+def _has_other_words(p: Parser, word: str) -> bool:
+    names = (x for x in p.words if is_name(x) and x != word and x.lower() not in FUNCTIONS)
+    return not all(map(is_letter, names))
+
+
 def _may_have_factor_d(p: Parser, token: Token, letters: list[str]) -> bool:
     """Whether d is a diameter, as in `πdL`, or a coefficient, as in `bx + dx`: no differential."""
     word, start, _ = token
@@ -221,6 +227,8 @@ def _as_letters(
 ) -> list[str]:
     """A short word's letters if they are likely a product. If they only may be, a note says so."""
     word = token[0]
+    if word.isupper() and any(a == b for a, b in pairwise(letters)):  # as SSE; a product has S²
+        return []
     known = [letter == "pi" or _is_known(p, letter) for letter in letters]
     # A δ that stands alone too is a coefficient, as is the rate at which capital wears out.
     is_coefficient = word[0] == "δ" and (known[0] or word[1:] in "Kk")
@@ -234,6 +242,7 @@ def _as_letters(
     is_marked = has_coefficient or is_coefficient or p.dialect.is_latex
     has_long_names = bool(p.multiplied_words - p.words_times_brackets)
     is_lone = any(known) and p.multiplied_words == {word} and not has_long_names
+    is_lone |= bool(re.fullmatch(_RATE_BY_TIME, word)) and not _has_other_words(p, word)
     has_inner_capital = letters[-1].isupper() and not (is_differential or has_long_names)
     if is_handwritten and not is_word:
         is_raised = p.peek() == "^" and not _CONSTANT_POWER.match(p.text, token[2])

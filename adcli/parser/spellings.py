@@ -114,6 +114,7 @@ ADVICE = {
 ADVICE_ON_A_LINE = {
     r"\A\s*+(?:for|while) ": "write a loop as sum(term for k in range(n)), or use --function",
     r"\b(?:where|with|and) \w++ *+\Z": "leave out the word, and part definitions with ;",
+    r"\^\{?\+\Z": "write the positive part of x as max(x, 0)",
     r"\Afunction \w++\Z": "leave the ! out of the name, and return the outputs",
 }
 """It goes before `ADVICE`, by what the line has up to the sign."""
@@ -127,6 +128,7 @@ FALSE_FRIENDS["mix"] = "write a + (b - a)*t for mix(a, b, t)"
 FALSE_FRIENDS["dexp"] = "write exp(x) as in Fortran, or rate*exp(-rate*x) as in R"
 FALSE_FRIENDS["dot_product"] = "write dot(a, b)"
 FALSE_FRIENDS["normalize"] = "write x/norm(x)"
+FALSE_FRIENDS["binom"] = "write gamma(n + 1)/(gamma(k + 1)*gamma(n - k + 1))"
 FALSE_FRIENDS["Total"] = "write sum(x)"
 FALSE_FRIENDS |= {"AMAX1": "write max(a, b)", "AMIN1": "write min(a, b)"}
 FALSE_FRIENDS["INT"] = "write floor(x)"

@@ -112,6 +112,8 @@ def _statement(p: Parser) -> Statement:
     if p.peek(1) != "=":
         while _is_keyword(p, TYPE_WORDS) and (p.peek(1) in TYPE_WORDS or p.peek(2) == "="):
             p.ahead.pop()
+        if p.peek(2) == "=" and p.scope.inputs and _is_keyword(p, ["where"]):
+            p.ahead.pop()
         if _is_keyword(p, ["int", "long", "size_t"]) and p.peek(2) == "=":
             help = "leave the type out, and write floor(…) wherever C would drop a fraction"
             raise p.error("integer types are not supported", p.ahead[-1][1:], help)

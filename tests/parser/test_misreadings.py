@@ -1083,3 +1083,48 @@ def test_a_range_of_cells_is_a_list():
 def test_exp_of_a_matrix_outside_code_has_a_note(text, has_note):
     notes = read(text, ["A=[[0,1],[-2,-3]],t=1,x=[1,0]"]).notes
     assert any("of each entry" in note.message for note in notes) == has_note
+
+
+RAYLEIGH = "--at", "A=[[2,1],[1,3]],x=[1,2]", "--wrt", "x"
+
+
+def test_rs_matrix_product_binds_tighter_than_a_division():
+    found = answer("grad", "t(x) %*% A %*% x / t(x) %*% x", *RAYLEIGH)
+    assert (found["jacobian"], found["notes"]) == ([[0.16, -0.08]], [])
+    assert answer("grad", "sum(x * A %*% x)", *RAYLEIGH)["jacobian"] == [[8, 14]]
+
+
+def test_pythons_does_not_and_a_note_says_so():
+    (note,) = answer("grad", "x@A@x/x@x", *RAYLEIGH)["notes"]
+    assert "divides before it multiplies" in note["message"]
+    assert not answer("grad", "x@A/2@x", *RAYLEIGH)["notes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("y = A sin(k*(x - ct))", "not as c*t"),
+        ("η = a + b log i", "log10"),
+        ("I = V/(4.7k + R)", "not as a unit"),
+    ],
+)
+def test_a_sign_of_another_meaning_has_a_note(text, said):
+    (note,) = read(text).notes
+    assert said in note.message
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (r"1 - \frac{SSE}{SST}", ["SSE", "SST"]),
+        ("x, E = sp.symbols('x E', real=True)\nE**x", ["x", "E"]),
+        ("f = z^2\nwhere z = x - m", ["m", "x"]),
+    ],
+)
+def test_the_variables_are_the_authors(text, names):
+    assert list(read(text).graph.inputs) == names
+
+
+@pytest.mark.parametrize("text", ["=VAR(A1:A3)", "=STDEV(A1, A2, A3)^2"])
+def test_a_spreadsheets_variance_is_a_samples(text):
+    assert answer("grad", text, "--at", "1,2,6")["jacobian"] == [[-2, -1, 3]]

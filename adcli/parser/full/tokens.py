@@ -51,7 +51,7 @@ def _ends_operand(word: str) -> bool:
 
 
 def _signs(p: Parser, tokens: list[Token]) -> Iterator[Token]:
-    """Every transpose becomes one sign. Every product becomes `*`, and keeps its place."""
+    """Every transpose becomes one sign. Every product becomes `*`, but R's, which binds tighter."""
     index, last = 0, ";"
     while index < len(tokens):
         word, start, _ = tokens[index]
@@ -75,7 +75,7 @@ def _signs(p: Parser, tokens: list[Token]) -> Iterator[Token]:
         elif word == "'" or ahead[:2] in ([".", "'"], [".", "T"]):
             word, length = TRANSPOSE, 1 if word == "'" else 2
         elif ahead[:3] == ["%", "*", "%"]:
-            word, length = "*", 3
+            word, length = "%*%", 3
         elif word in _PRODUCTS and _ends_operand(last):
             word = "*"
         elif word[0] == "\\" and word[1:] in p.scope and word == p.typed(tokens[index]):

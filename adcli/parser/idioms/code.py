@@ -7,7 +7,7 @@ from functools import lru_cache
 from adcli.graph.names import item_name
 from adcli.parser.functions import CONSTANTS, function_named
 from adcli.parser.idioms.rewriting import NUMBER, Match, idiom, refusal, say, text_before
-from adcli.parser.names import shortened
+from adcli.parser.names import canonical_name, shortened
 from adcli.parser.state import Parser
 
 _ARRAY = r"(?<![\w.\\])([A-Za-z]\w*+)"
@@ -125,6 +125,14 @@ def _cell_range(p: Parser, found: Match) -> list[str] | None:
     if not is_cell or found[1] != found[3] or not 1 < len(rows) <= _LONGEST_RANGE:
         return None
     return ["[", *" , ".join(f"{found[1]}{row}" for row in rows).split(), "]"]
+
+
+@idiom(
+    r"(?m)^[\w, ]++= *+(?:(?:sp|sym|sympy)\.)?(?:symbols|Symbol)\([^()\n]*+\)(?= *+\r?$)", "ymbol"
+)
+def _symbols(p: Parser, found: Match) -> list[str]:
+    """SymPy's declaration is MATLAB's, but for its spelling."""
+    return ["syms", *map(canonical_name, re.findall(r"\w++", found[0].partition("=")[0]))]
 
 
 @idiom(r"base *+=(?!=)", "base")

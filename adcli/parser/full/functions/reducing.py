@@ -142,11 +142,14 @@ def _variance(c: Context, x: Value, *where: Value, ddof: Value = NONE, **options
     if any(isinstance(y, Word) for y in where) or {"unbiased", "correction"} & options.keys():
         help = "write ddof=0 to divide by n, or ddof=1 to divide by n - 1"
         raise c.error(f"{c.typed} has PyTorch's argument for the divisor", help)
+    if where and c.dialect.is_excel:
+        x, where = Items([x, *where]), ()
     array, (along, keeps) = true_array(c, x), _axis_and_keepdims(c, where, options)
     keeps |= "dims" in options and bool(along)
     if c.typed.startswith("var(") and c.dialect.shows("R") and c.rank(array) > 1:
         raise c.error(f"in R, {c.typed} is a covariance matrix", "write it with crossprod")
-    if ddof == NONE and (c.typed.startswith(("torch.", "sd(")) or c.dialect.counts_from_one):
+    is_of_sample = c.typed.startswith(("torch.", "sd(", "stdev(")) or c.dialect.is_excel
+    if ddof == NONE and (is_of_sample or c.dialect.counts_from_one):
         ddof = c.constant(1).index
     if ddof == NONE and not c.typed.startswith(("np.", "numpy.", "jnp.")):
         raise c.ambiguous("ddof=0, dividing by n as NumPy does", "ddof=1, dividing by n - 1")
@@ -157,7 +160,7 @@ def _variance(c: Context, x: Value, *where: Value, ddof: Value = NONE, **options
     return total / (count if ddof == NONE else count - c.array(ddof))
 
 
-declare("std sd")(lambda c, x, *where, **options: c.sqrt(_variance(c, x, *where, **options)))
+declare("std sd stdev")(lambda c, x, *where, **options: c.sqrt(_variance(c, x, *where, **options)))
 
 
 def _softmax_axis(c: Context, x: Any, where: tuple[Value, ...], options: dict[str, Value]) -> Any:
