@@ -67,6 +67,17 @@ def has_mismatch(notes: Sequence[Note]) -> bool:
     return any(note.kind == "mismatch" for note in notes)
 
 
+def _unless_superseded(notes: list[Note], said: Sequence[Note]) -> list[Note]:
+    """A loop's note gives way to the witness's on the same output, which has the true slope."""
+    from adcli.analysis.convergence import Unconverged
+
+    def is_superseded(note: Note) -> bool:
+        kin = (x for x in said if x.output == note.output and isinstance(note, Unconverged))
+        return any(x.kind == "mismatch" or x.span == note.span for x in kin)
+
+    return [note for note in notes if not is_superseded(note)]
+
+
 def solve(
     problem: Problem, engine_name: str, settings: Settings, notes: Sequence[Note] = ()
 ) -> Answer:
@@ -86,6 +97,7 @@ def solve(
         return Answer(problem, engine_name, result, [*notes, note])
     if engine_name == registry.DEFAULT:
         result = witnessed(problem, result, settings, estimates=True)
+        notes = _unless_superseded(notes, result.notes) if problem.needs_witness else notes
         notes += result.notes
         if problem.graph.is_opaque:
             from adcli.analysis.solvers import solver_notes

@@ -46,6 +46,10 @@ _IDLE = 1e-14
 _HELP = "tighten the tolerance, or end the solver with a few Newton steps"
 
 
+class Unconverged(Note):
+    """It counts the digits of the trace's numbers, which the witness may replace."""
+
+
 class Stop(NamedTuple):
     span: Span | None
     before: Numbers
@@ -149,16 +153,20 @@ def _stop(
     if not (further := overruling(problem, last.position)):
         return unknown
     later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
-    if sum(map(is_repeated, later)) <= sum(map(is_repeated, tests)):
+    goes_on = sum(map(is_repeated, later)) > sum(map(is_repeated, tests))
+    if not (goes_on or falls_to_zero([*_residuals(unmet), last.smaller])):
         return None
-    # A slope of 0 was lost outright, which is for the witness to find.
-    before = {at: x for at, x in numbers(problem.graph).items() if x and is_finite(x)}
-    after = numbers(further)
-    if not all(is_finite(after[place]) for place in before):
+    found = numbers(problem.graph).items()
+    before = {at: x for at, x in found if is_finite(x) and (x or at[1:])}
+    after = numbers(further) if goes_on else before
+    if not all(is_finite(after[place]) for place, x in before.items() if x):
         return unknown
-    factor = _times_met(last, tests) / (1 - _rate(last, later))
-    # In a cycle, an item may rest for a pass. Then the pass before must serve.
+    before = {at: x for at, x in before.items() if is_finite(after[at])}
     rate = last.smaller / unmet[-1].larger if unmet else 0
+    factor = _times_met(last, tests) / (
+        1 - (_rate(last, later) if goes_on else min(rate, _SLOWEST))
+    )
+    # In a cycle, an item may rest for a pass; or no pass is left. Then the pass before must serve.
     is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
     if is_idle and (fewer := overruling(problem, unmet[-1].position)):
         after, factor = numbers(fewer), -rate * factor
@@ -230,7 +238,7 @@ def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[
             message = f"{start}, and going on would leave {kept} of {entry_name(*worst)}"
             if others := others_changed(before, limit, worst, tolerance_for(settings)):
                 message += f", and change {counted(others, 'other number')} less"
-            return [Note("reading", message, span, worst[0], help=_HELP)]
+            return [Unconverged("reading", message, span, worst[0], help=_HELP)]
     if test := _unmet(problem.graph, tests):
         message = (
             f"this loop ends with {spell(test.larger, 2)} still above its tolerance, "

@@ -127,8 +127,8 @@ def on_stairs(
 
 def _is_all_stairs(line: Restriction, row: int) -> bool:
     below, here, above = (line.code(k * LONGEST_STEP)[row] for k in (-1, 0, 1))
-    is_trend = below < here < above or below > here > above
-    return is_trend and line.code(LONGEST_STEP * (1 + _NUDGE))[row] == above
+    has_steps = abs(below - here) > 0 < abs(above - here)
+    return has_steps and line.code(LONGEST_STEP * (1 + _NUDGE))[row] == above
 
 
 def _has_stairs(line: Restriction, row: int) -> bool:

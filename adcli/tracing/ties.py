@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import product
 
-from adcli.functions.boxes import primal
-from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES
+from adcli.functions.boxes import primal, shape_of
+from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES, WHERE
 from adcli.residuals import LOOSEST_TOLERANCE
-from adcli.tracing.linearization import Constant, Node
+from adcli.tracing.linearization import Constant, Node, in_order
 from adcli.tracing.neighbours import holds_anywhere
 
 Test = Sequence[Node]
@@ -14,6 +14,7 @@ Test = Sequence[Node]
 
 ZERO = Constant(0.0)
 _WIDEST_GUARD = 1e-4
+_MEETING = 0.01
 _CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
 _BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN])
 """In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
@@ -61,3 +62,10 @@ def is_guard(test: Test, is_level: bool = False) -> bool:
             if holds_anywhere(is_narrow & (span < width) & (span < _WIDEST_GUARD)):
                 return True
     return False
+
+
+def branches_meet(outputs: Sequence[Node]) -> bool:
+    """Whether there is a `where` over arrays, and each is continuous, as in Huber's loss."""
+    choices = (x.operands for x in in_order(outputs) if x.op is WHERE)
+    gaps = [gap for _, a, b in choices if shape_of(gap := abs(a.data - b.data))]
+    return bool(gaps) and all(gap.min() <= _MEETING * gap.mean() for gap in gaps)

@@ -37,7 +37,7 @@ class Tightening:
     site: object
     share: float
     """Of the tolerance, which a residual must now be within."""
-    tests_before: int
+    shares_before: Sequence[float]
     spare_tests: int
     """How many more may be overruled. Rounding may keep a residual from falling further."""
 
@@ -74,18 +74,12 @@ def decimals_for(x: Any, decimals: int) -> int:
 
 
 def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
-    """For the last few tests that were unmet at first and met in the end."""
-    ended = [(site, xs) for site, xs in _by_site(residuals).items() if xs[-1] < 1 <= max(xs)]
-    for site, shares in ended[-_MOST_LOOPS:]:
+    """For the last few tests that were met in the end. One that always was may be a guard."""
+    ended = [(site, xs) for site, xs in _by_site(residuals).items() if xs[-1] < 1]
+    ended.sort(key=lambda pair: max(pair[1]) >= 1)
+    for site, shares in ended[: -_MOST_LOOPS - 1 : -1]:
         share = max(x for x in shares if x < 1) / _STRICTER
-        yield Tightening(site, share, len(residuals), len(shares))
-
-
-def closed_guards(residuals: Sequence[Residual]) -> Iterator[Tightening]:
-    """For the first few tests that were always met, as `if x < 1e-3` is. Now they never are."""
-    guards = [(site, xs) for site, xs in _by_site(residuals).items() if max(xs) < 1]
-    for site, shares in guards[:_MOST_LOOPS]:
-        yield Tightening(site, 0, 0, len(shares))
+        yield Tightening(site, share, shares, len(shares))
 
 
 def ran_out(residuals: Sequence[Residual]) -> bool:
@@ -94,19 +88,20 @@ def ran_out(residuals: Sequence[Residual]) -> bool:
     return falls_to_zero(shares) and min(shares) >= 1
 
 
-def going_on(tightening: Tightening, run: Callable[[], T]) -> T | None:
-    """What `run` gives with the stricter test. None if it makes no more tests than before."""
+def going_on(tightening: Tightening, run: Callable[[], list[T]]) -> tuple[list[T], bool]:
+    """What `run` gives with the stricter test, if anything, and whether that test ends a loop."""
     further: list[Comparison] = []
     token = _TIGHTENING.set(tightening)
     try:
         with raising_as_python(), logging_comparisons(further):
             result = run()
     except Exception:  # at its limit, a solver may divide by 0
-        return None
+        return [], False
     finally:
         _TIGHTENING.reset(token)
-    is_longer = sum(type(x) is Residual for x in further) > tightening.tests_before
-    return result if is_longer else None
+    passes = sum(type(x) is Residual and x.site == tightening.site for x in further)
+    before = tightening.shares_before
+    return result, passes > len(before) or (falls_to_zero(before) and before[-2] >= 1)
 
 
 def _by_site(residuals: Sequence[Residual]) -> dict[object, list[float]]:

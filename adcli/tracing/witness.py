@@ -7,7 +7,7 @@ comparison is nearer to flipping than chance would bring it, or the result is a 
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from traceback import walk_stack
@@ -33,8 +33,8 @@ from adcli.tracing.neighbours import (
 )
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
-from adcli.tracing.ties import ZERO, Test, is_guard
-from adcli.tracing.tolerances import Tightening, closed_guards, going_on, ran_out, tightenings
+from adcli.tracing.ties import ZERO, Test, branches_meet, is_guard
+from adcli.tracing.tolerances import going_on, ran_out, tightenings
 from adcli.tracing.value import Value, node
 
 Run = Callable[[list[Any]], list[Node]]
@@ -54,6 +54,8 @@ _SETTLED = 1e-9
 """A loop with a tolerance of 1e-13, which can hardly be tightened, may leave only 10 digits."""
 _ANOTHER_SLOPE = 0.5
 _FEW_INPUTS = 4
+_A_SAMPLE = 1000
+"""So many tests of a few inputs may be a Monte Carlo count or a grid's, whose steps add up."""
 _TINY = 1e-300
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
 _CONTRADICTED = (
@@ -150,7 +152,9 @@ class Witness:
     def _doubts(self, tests: Sequence[Test]) -> Iterator[str]:
         gaps, only_tested = list(map(_gap, tests)), self._only_in(tests)
         count = sum(math.prod(shape_of(gap)) for gap in gaps)
-        reach = _SUSPECTS_REACH if only_tested or _counts_down(tests) else _CHANCE / count
+        is_count = self._is_small and count >= _A_SAMPLE and not branches_meet(self.outputs)
+        is_suspect = only_tested or is_count or _counts_down(tests)
+        reach = _SUSPECTS_REACH if is_suspect else _CHANCE / count
         small = reach * max(1.0, *(-least(-gap) for gap in gaps))
         pairs = zip(tests, gaps, strict=True)
         near = [test for test, gap in pairs if _is_near(test[0].data, gap, reach, small)]
@@ -165,7 +169,7 @@ class Witness:
         is_root = any(not shape_of(x.data) and x.data == 0 for x in residuals)
         ends = [*self.outputs, *chain(*near)]
         linear = Linearization(in_order([*self.inputs, *ends]), self.inputs)
-        for line, within in self._lines(only_tested, reach):
+        for line, within in self._lines(only_tested, reach, is_count):
             slopes = dict(zip(ends, linear.jvp(line.items(), ends), strict=True))
             distances = (_distance(_gap((a, b)), slopes[a] - slopes[b]) for a, b in near)
             if (distance := 0.0 if is_root else min(distances)) <= within:
@@ -176,22 +180,18 @@ class Witness:
             return
         if ran_out(residuals):
             yield _RAN_OUT
-        for _, change in self._retraced(tightenings(residuals)):
-            if change > _SETTLED:
-                yield f"{_UNSETTLED} {digits_left(change)}"
-        guards = closed_guards(residuals) if residuals and self._only_in(tests) else ()
-        for general, change in self._retraced(guards):
-            pairs = zip(general, self.outputs, strict=True)
-            if change > _ANOTHER_SLOPE and not any(differ(y.data, x.data) for x, y in pairs):
-                yield _GUARDED
-
-    def _retraced(self, stricter: Iterable[Tightening]) -> Iterator[tuple[list[Node], float]]:
-        """The outputs under each, and how much the slopes change."""
-        for tightening in stricter:
+        for tightening in tightenings(residuals):
             # Fresh inputs, since the code may have written to the first.
             twins = {x: node(x.data, x.level, x.is_numpy) for x in self.inputs}
-            if further := going_on(tightening, partial(self.rerun, list(twins.values()))):
-                yield further, self._change_of_slopes(twins, further)
+            further, is_loop = going_on(tightening, partial(self.rerun, list(twins.values())))
+            if is_loop:
+                if (change := self._change_of_slopes(twins, further)) > _SETTLED:
+                    yield f"{_UNSETTLED} {digits_left(change)}"
+            elif further and max(tightening.shares_before) < 1 / 2 and self._only_in(tests):
+                pairs = zip(further, self.outputs, strict=True)
+                is_same = not any(differ(y.data, x.data) for x, y in pairs)
+                if is_same and self._change_of_slopes(twins, further) > _ANOTHER_SLOPE:
+                    yield _GUARDED
 
     def _change_of_slopes(self, twins: Mapping[Node, Node], others: list[Node]) -> float:
         """The largest, from this trace to one from the inputs' `twins` to `others`."""
@@ -205,24 +205,29 @@ class Witness:
         return max(changes)
 
     @cached_property
+    def _is_small(self) -> bool:
+        return sum(math.prod(shape_of(x.data)) for x in self.inputs) <= _FEW_INPUTS
+
+    @cached_property
     def _oblique(self) -> dict[Node, Any]:
         return {x: _move(x.data, k) for k, x in enumerate(self.inputs)}
 
     @cached_property
     def _axes(self) -> list[Line]:
         """A line along each input, if there are only a few."""
-        is_small = sum(math.prod(shape_of(x.data)) for x in self.inputs) <= _FEW_INPUTS
-        moves = self._oblique.items()
+        moves, is_small = self._oblique.items(), self._is_small
         axes: list[Line] = [{x: y} for x, xs in moves for y in (_items(xs) if is_small else [xs])]
         return axes if 1 < len(axes) <= _FEW_INPUTS else []
 
-    def _lines(self, only_tested: set[Node], reach: float) -> Iterator[tuple[Line, float]]:
+    def _lines(
+        self, only_tested: set[Node], reach: float, is_count: bool
+    ) -> Iterator[tuple[Line, float]]:
         """Each with how near a flip must be for the function to be run along it."""
         yield (oblique := self._oblique), reach
         if only_tested:  # such an input may be far smaller than the guard that it is in
             yield oblique | {x: _move(abs(x.data) + 1, 0) for x in only_tested}, reach
         # One input's kink may hide another's wrong slope, and its slope another's jump.
-        yield from ((axis, _AT_A_TIE) for axis in self._axes)
+        yield from ((axis, reach if is_count else _AT_A_TIE) for axis in self._axes)
 
     def _along(
         self, line: Line, distance: float, slopes: Mapping[Node, Any], is_guarded: bool

@@ -605,3 +605,46 @@ def test_the_library_warns_inside_a_guard_that_stands_in_for_a_formula():
 @pytest.mark.filterwarnings("error")
 def test_a_dead_band_stands_in_for_nothing():
     assert adcli.grad(lambda v: 0.0 if v < 1e-2 else 3 * v)(4e-3) == 0
+
+
+DIODE = """
+def f(v):
+    i = 0.0
+    while abs(r := 1e-14 * (np.exp((v - 10 * i) / 0.025) - 1) - i) >= 1e-12:
+        i += r / (1 + 4e-12 * np.exp((v - 10 * i) / 0.025))
+    return i
+"""
+
+
+def test_a_first_guess_that_stands_over_a_wide_range_has_a_note(tmp_path):
+    found = answer("grad", *written(tmp_path, DIODE), "--at", 0.05)
+    assert "no digit of ∂y/∂v" in found["notes"][0]["message"]
+    with pytest.warns(RuntimeWarning, match="no digit"):
+        adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(0.05)
+
+
+def test_a_slope_that_differences_replace_has_no_note_on_its_loop(tmp_path):
+    mean = """
+    def f(a, b):
+        while abs(a - b) > 1e-14:
+            a, b = (a + b) / 2, math.sqrt(a * b)
+        return a
+    """
+    found = answer("grad", *written(tmp_path, mean), "--at", "2,2")
+    assert (found["jacobian"], set(kinds(found))) == ([[0.5, 0.5]], {"mismatch"})
+
+
+def test_a_loop_may_meet_its_tolerance_on_its_last_pass(tmp_path):
+    halving = """
+    def f(a):
+        x = 0.0
+        for _ in range(21):
+            if abs((new := (x + a * a) / 2) - x) < 5e-7:
+                break
+            x = new
+        return x
+    """
+    (note,) = answer("grad", *written(tmp_path, halving), "--at", 1)["notes"]
+    assert "about 6 digits" in note["message"]
+    with pytest.warns(RuntimeWarning, match="about 6 digits"):
+        adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(1.0)

@@ -418,3 +418,23 @@ def test_a_hessian_warns_where_all_candidates_tie_to_first_order():
 @pytest.mark.filterwarnings("error")
 def test_a_straight_piece_of_a_table_has_no_curvature_and_no_warning():
     assert adcli.hessian(lambda x: np.interp(x, [0, 1, 2], [0, 3, 4]))(0.3) == 0
+
+
+DRAWS = np.random.default_rng(0).standard_normal(5000)
+
+
+@pytest.mark.parametrize("kept", [lambda z: z[z > 0], lambda z: np.where(z > 0, z + 9, 0)])
+def test_a_monte_carlo_count_has_a_warning(kept):
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        adcli.grad(lambda mean, sd: np.mean(kept(mean + sd * DRAWS)), (0, 1))(0.5, 1.0)
+
+
+def test_a_continuous_loss_over_many_rows_is_run_once():
+    runs = []
+
+    def pinball(a):
+        runs.append(a)
+        return np.mean(np.where(a < DRAWS, DRAWS - a, 0))
+
+    assert adcli.grad(pinball)(0.3) == pytest.approx(-np.mean(DRAWS > 0.3))
+    assert len(runs) == 1
