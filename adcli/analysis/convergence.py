@@ -144,6 +144,12 @@ def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test])
             yield stop
 
 
+def _is_visible(numbers: Numbers, place: Place, problem: Problem) -> bool:
+    """Whether a derivative moves its output by more than rounding does."""
+    scale = math.prod(abs(problem.floats[name]) or 1 for name in place[1:])
+    return math.ulp(numbers[place[:1]]) < abs(float(numbers[place])) * scale < math.inf
+
+
 def _stop(
     problem: Problem, numbers: Callable[[Graph], Numbers], tests: list[_Test], last: _Test
 ) -> Stop | None:
@@ -161,7 +167,7 @@ def _stop(
     after = numbers(further) if goes_on else before
     if not all(is_finite(after[place]) for place, x in before.items() if x):
         return unknown
-    before = {at: x for at, x in before.items() if is_finite(after[at])}
+    before = {at: x for at, x in before.items() if x or _is_visible(after, at, problem)}
     rate = last.smaller / unmet[-1].larger if unmet else 0
     factor = _times_met(last, tests) / (
         1 - (_rate(last, later) if goes_on else min(rate, _SLOWEST))

@@ -86,3 +86,11 @@ def test_a_linear_programs_kink_is_no_slope_of_0(tmp_path):
     options = *written(tmp_path, source), "--at"
     assert invoke("grad", *options, 6).exit_code == 3
     assert [answer("grad", *options, b)["jacobian"] for b in (5, 7)] == [[[3]], [[0]]]
+
+
+def test_rounding_on_a_level_function_is_no_kink(tmp_path):
+    source = """
+    def f(a, b):
+        return np.abs(np.fft.rfft(a * np.sin(np.pi * np.arange(8) / 4) + b))[1] ** 2
+    """
+    assert answer("grad", *written(tmp_path, source), "--at", "0.4,2")["jacobian"] == [[12.8, 0]]

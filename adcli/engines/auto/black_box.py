@@ -158,7 +158,7 @@ def _settled(f: Curve, scale: float) -> Estimate | None:
                 break
             if f(spacing) == f(-spacing):  # which a solver's tolerance makes so at a kink too
                 near = min(max(_SPACINGS[1] * scale, _WIDEST_PLATEAU), _SPACINGS[0] * scale)
-                return None if f(near) == f(-near) else Estimate()
+                return None if math.isclose(f(near), f(-near), rel_tol=_REPEATABLE) else Estimate()
             continue
         if noise > max(_spread(f, spacing) / 10, _NEGLIGIBLE * abs(f(0))):
             continue  # all that these steps see is noise, or a wave that is too short for them
