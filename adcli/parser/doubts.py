@@ -239,8 +239,9 @@ _CONVENTIONS_OF_A_FIELD = [
      "(t) (x)", _NOT_A_UNIT),
     # An angle is no inverse function's argument.
     (r"(?<![\w.\\])(?P<place>a(?:sin|cos)) ?\(?(?:[ωθφ]|[nw]t\b)", "asin acos", _NOT_TIMES_A),
-    (r"(?<![\w.\\])(?P<place>a(?:sin|cos)) ?\(?t\b(?=(?s:.{0,99})\bb[ *]?(?:sin|cos))",
-     "asin acos", _NOT_TIMES_A),
+    (r"(?<![\w.\\])(?P<place>a(?:sin|cos))[ (]++t\b"
+     r"(?=(?s:.{0,99})\b(?:b[ *]?|y ?= ?a)(?:sin|cos))", "asin acos", _NOT_TIMES_A),
+    (r"(?<![\w.\\])(?P<place>a(?:sin|cos|tan))(?:\^\d|[²³⁴])", "asin acos atan", _NOT_TIMES_A),
     (r"\A[^*]*?(?<![\w.\\])(?P<place>acosh) ?\(x ?/ ?a\)[^*]*+\Z", "acosh", _NOT_TIMES_A),
     (r"\[(?:[A-Z][a-z]?){1,3}[₂-₉](?:[A-Z][a-z]?[₂-₉]?){1,9}\]", "₂ ₃ ₄ ₅ ₆",
      "this is read as a product, not as one concentration"),

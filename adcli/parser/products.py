@@ -37,10 +37,12 @@ _ARGUMENT = rf"(?:(?![a-or-s]){_SYMBOL}){{1,2}}"
 _JOINED_CALLS = (
     rf"(?!.*(?:cost|tant|sect)\Z)(?:(?!\B[aeiou]){_SYMBOL}){{0,4}}?(?:(?:{_FUNCTION})+{_ARGUMENT})+"
 )
+_OF_TIME = "[abrRA](?:cos|tan|sec)t"
+"""A longer name that ends so is a word, as `unitcost` is."""
 _WORDS = r"(?=.*[aeiou]|[AEIOU])(?:[A-Z]?[a-z]{2,}+\d*+)++"
 """Such as `rate`, `Vmax` and `RiskFree`."""
 _SET_PHRASE = (
-    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT|mc_[pv]"
+    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT|mc_[pv]|m?gh|(?<=\*)mg"
     r"|\w(?:_?\d)?e(?=\^[({]?[-−]?[\d.*]*[^\W\d])"
     r"|(?:(?<=(?:sin|cos|exp|log)\()|(?<=(?:ln|e\^)\()|(?<=e\^\(-)|(?<=exp\(-))"
     r"(?:(?!d)\w(?:_\w)?t|[abck]x)(?= ?[-+)])"
@@ -112,7 +114,7 @@ def _guessed_parts(p: Parser, token: Token) -> list[str]:
             return []
     if re.search(_FUNCTION, word) and (parts := _joined_calls(p, token)):
         return parts if is_handwritten else _keep_whole(p, token, parts)
-    if not is_handwritten and word[-1] in "vctTxep" and _is_set_phrase(p, token):
+    if not is_handwritten and word[-1] in "vctTxepgh" and _is_set_phrase(p, token):
         symbols = re.findall(_SYMBOL, word)
         is_sure = any(x in p.scope for x in symbols) or all(_is_known(p, x) for x in symbols)
         is_sure |= word[-1] == "e" and word != "Re"
@@ -149,6 +151,10 @@ def _joined_calls(p: Parser, token: Token) -> list[str]:
         return list(found.groups())
     awaits = p.peek() == "^" or starts_operand(p.peek())
     spellings = word, word + "x" * (awaits and not re.fullmatch(_WORDS, word))
+    if re.fullmatch(_OF_TIME, word) and p.peek() != "(":
+        parts = [word[0], word[1:-1], "t"]
+        has_kin = any(x == "t" or x.endswith("sint") for x in p.words)
+        return parts if has_kin else _keep_whole(p, token, parts)
     if p.peek() == "(" or not any(re.fullmatch(_JOINED_CALLS, x) for x in spellings):
         return []
     return re.findall(f"{_FUNCTION}|pi|{_SYMBOL}", word)

@@ -52,6 +52,8 @@ MEANINGS = [
     ("np.sin(x)^2", "sin(x)**2", True),
     ("x and y", "1", True),
     # Excel
+    ("=IF(ABS(x)>1;0,5*x;MAX(1,2;y))", "x/2", False),
+    ("=x*(1 + 5%)^y", "x*1.05**y", False),
     ("$A$1 = x; 2*A$1", "2*x", False),
     ("=1 - x^2 + 2^-y + 1/3", "1 - x*x + 2**-y + 1/3", False),
     # Mathematica

@@ -1105,6 +1105,10 @@ def test_pythons_does_not_and_a_note_says_so():
     [
         ("y = A sin(k*(x - ct))", "not as c*t"),
         ("η = a + b log i", "log10"),
+        ("P = p0 + rho*gh", "not as g*h"),
+        ("x = rcost", "not as r*cos t"),
+        ("x = acos^3(t)", "not as a times"),
+        ("x = acos(t); y = asin(t)", "not as a times"),
         ("I = V/(4.7k + R)", "not as a unit"),
     ],
 )
@@ -1118,6 +1122,7 @@ def test_a_sign_of_another_meaning_has_a_note(text, said):
     [
         (r"1 - \frac{SSE}{SST}", ["SSE", "SST"]),
         ("x, E = sp.symbols('x E', real=True)\nE**x", ["x", "E"]),
+        ("x = acost + atsint", ["a", "t"]),
         ("f = z^2\nwhere z = x - m", ["m", "x"]),
     ],
 )
@@ -1128,3 +1133,8 @@ def test_the_variables_are_the_authors(text, names):
 @pytest.mark.parametrize("text", ["=VAR(A1:A3)", "=STDEV(A1, A2, A3)^2"])
 def test_a_spreadsheets_variance_is_a_samples(text):
     assert answer("grad", text, "--at", "1,2,6")["jacobian"] == [[-2, -1, 3]]
+
+
+def test_a_star_between_vectors_in_latex_has_a_note():
+    (note,) = read(r"\vec{F} * \vec{d}", ["F=[1,2],d=[3,4]"]).notes
+    assert "dot product" in note.message

@@ -139,6 +139,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     if sign == "*" and are_columns and style is None:
         if c.dialect.has_matlabs_semicolon:
             c.note("this * is read as elementwise; MATLAB's row times a column is written with @")
+        elif c.dialect.is_latex:
+            c.note(r"this * is read as elementwise; a dot product is written with \cdot")
         return elementwise(c, MUL, [a, b])
     is_unclear = sign == "*" and (are_columns or (style is None and not isinstance(a, Row)))
     is_unclear |= not sign and not isinstance(a, Row) and bool(c.dialect.shows("Wolfram"))

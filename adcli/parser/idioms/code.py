@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import accumulate
 
 from adcli.graph.names import item_name
 from adcli.parser.functions import CONSTANTS, function_named
@@ -133,6 +134,25 @@ def _cell_range(p: Parser, found: Match) -> list[str] | None:
 def _symbols(p: Parser, found: Match) -> list[str]:
     """SymPy's declaration is MATLAB's, but for its spelling."""
     return ["syms", *map(canonical_name, re.findall(r"\w++", found[0].partition("=")[0]))]
+
+
+@idiom(r"(?<![\w.$])(\d++),(\d++)|;", ";")
+def _continental_cell(p: Parser, found: Match) -> list[str] | None:
+    """Where `;` parts a spreadsheet's arguments, a comma is a decimal point."""
+    if not (p.dialect.is_excel and _has_inner_semicolon(p.text)):
+        return None
+    return [f"{found[1]}.{found[2]}" if found[1] else ","]
+
+
+@lru_cache(1)
+def _has_inner_semicolon(text: str) -> bool:
+    depths = accumulate((c == "(") - (c == ")") for c in text[:_LONGEST_CELL])
+    return any(depth > 0 and c == ";" for depth, c in zip(depths, text, strict=False))
+
+
+@idiom(rf"{NUMBER}%", "%")
+def _percentage(p: Parser, found: Match) -> list[str] | None:
+    return [f"{found[1]}e-2"] if p.dialect.is_excel else None
 
 
 @idiom(r"base *+=(?!=)", "base")
