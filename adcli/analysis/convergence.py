@@ -115,8 +115,8 @@ def _is_repeated(last: _Test, later: _Test) -> bool:
 
 def _rate(last: _Test, tests: list[_Test]) -> float:
     """The share of the residual that the next pass leaves; 0 if it does not shrink steadily."""
-    following = next(x for x in tests if _is_repeated(last, x))
-    rate = following.smaller / last.smaller if last.smaller else 0
+    following = next((x.smaller for x in tests if _is_repeated(last, x)), 0)
+    rate = following / last.smaller if last.smaller else 0
     return rate if rate <= _SLOWEST else 0
 
 
@@ -160,6 +160,8 @@ def _stop(
         return unknown
     later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
     goes_on = sum(map(is_repeated, later)) > sum(map(is_repeated, tests))
+    # A residual of `max(0, 0.0)` is a plain 0, so its test leaves no trace.
+    goes_on |= bool(unmet) and len(further.branches) > len(problem.graph.branches)
     if not (goes_on or falls_to_zero([*_residuals(unmet), last.smaller])):
         return None
     found = numbers(problem.graph).items()
@@ -169,9 +171,8 @@ def _stop(
         return unknown
     before = {at: x for at, x in before.items() if x or _is_visible(after, at, problem)}
     rate = last.smaller / unmet[-1].larger if unmet else 0
-    factor = _times_met(last, tests) / (
-        1 - (_rate(last, later) if goes_on else min(rate, _SLOWEST))
-    )
+    to_come = _rate(last, later) if goes_on else min(rate, _SLOWEST)
+    factor = _times_met(last, tests) / (1 - to_come)
     # In a cycle, an item may rest for a pass; or no pass is left. Then the pass before must serve.
     is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
     if is_idle and (fewer := overruling(problem, unmet[-1].position)):
@@ -220,7 +221,8 @@ def distances_to_limit(
     tests = _own_tests(problem)
     for _, before, limit in _stops(problem, settings, order, tests):
         if limit:
-            return [float(distance(before.get(x, 0.0), limit[x])) for x in places]
+            ends = ((before.get(x, 0.0), limit[x]) for x in places)
+            return [float(distance(a, b)) + math.ulp(b) for a, b in ends]
     return [math.inf for _ in places] if _unmet(problem.graph, tests) else []
 
 

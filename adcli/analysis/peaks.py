@@ -7,7 +7,6 @@ parabola through three samples does move, and shows by how much.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import distance, reference_for
@@ -19,11 +18,9 @@ from adcli.engines import Problem, Settings
 from adcli.functions.primitives import GE, GT, LE, LT, MAX, MIN
 from adcli.graph import Builder, Graph
 from adcli.graph.grafting import graft
+from adcli.tracing.program.vertices import FEWEST_SAMPLES, is_smooth_peak, vertex
 
 _CHOICES = frozenset([MAX, MIN, LT, LE, GT, GE])
-_FEWEST_SAMPLES = 10
-_FLANK = 3
-"""How many samples on each side must fall away, for them to be a curve's."""
 _SHOWN = 1e-6
 _VERTEX = "#vertex"
 _HELP = "if the peak is meant, take the vertex of a parabola through the best three samples"
@@ -36,26 +33,19 @@ class Peak(NamedTuple):
     samples: int
 
 
-def _is_smooth_peak(values: Sequence[float]) -> bool:
-    rises = [b - a for a, b in pairwise(values)]
-    rises = rises if rises[0] > 0 else [-x for x in rises]
-    is_concave = all(a > b for a, b in pairwise(rises[1:-1]))
-    return is_concave and min(rises[:_FLANK]) > 0 > max(rises[_FLANK:])
-
-
 def _peaks(graph: Graph, values: Sequence[float]) -> Iterator[Peak]:
     by_place: dict[Span | None, list[int]] = {}
     for node, op in enumerate(graph.ops):
         if op in _CHOICES:
             by_place.setdefault(graph.span(node), []).append(node)
     # With an input for each sample, they are data, and lie on no curve.
-    fewest = max(_FEWEST_SAMPLES, 2 * len(graph.inputs))
+    fewest = max(FEWEST_SAMPLES, 2 * len(graph.inputs))
     for *others, last in (nodes for nodes in by_place.values() if len(nodes) >= fewest - 1):
         samples = sorted({x for node in (*others, last) for x in graph.arguments[node]} - {*others})
         finalists = {values[x] for x in graph.arguments[last]}
-        for k in range(_FLANK, len(samples) - _FLANK):
-            window = samples[k - _FLANK : k + _FLANK + 1]
-            if values[samples[k]] in finalists and _is_smooth_peak([values[x] for x in window]):
+        heights = [values[x] for x in samples]
+        for k, height in enumerate(heights):
+            if height in finalists and is_smooth_peak(heights, k):
                 # Where the curve is used again, its maximum may only be a shift, as in a softmax.
                 is_reused = max(graph.users[samples[k - 1]]) > last
                 if graph.ops[last] in (MAX, MIN) or not is_reused:
@@ -73,10 +63,9 @@ def _at_the_vertex(graph: Graph, peak: Peak) -> Graph:
         arguments[node] = tuple(choice if x == best else x for x in arguments[node])
     cut = replace(graph, ops=ops, arguments=arguments, inputs={**graph.inputs, _VERTEX: choice})
     m = Recorder(Builder())
-    a, b, c = map(m.node, graft(m.builder, graph, peak.best_three))
-    vertex = b + (c - a) * (c - a) / (8 * (2 * b - a - c))
+    top = vertex(*map(m.node, graft(m.builder, graph, peak.best_three)))
     ends = [choice if y == best else y for y in graph.outputs]
-    outputs = graft(m.builder, cut, ends, {_VERTEX: vertex.index})
+    outputs = graft(m.builder, cut, ends, {_VERTEX: top.index})
     return m.builder.finish(outputs, graph.output_names, graph.inputs)
 
 

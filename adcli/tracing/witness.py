@@ -160,7 +160,7 @@ class Witness:
         near = [test for test, gap in pairs if _is_near(test[0].data, gap, reach, small)]
         if not near:
             return
-        is_guarded = any(is_guard(test, bool(only_tested)) for test in near)
+        is_guarded = bool(guards := [test for test in near if is_guard(test, bool(only_tested))])
         if is_guarded:  # a square leaves a guard of 1e-6 at 1e-3
             reach = _SUSPECTS_REACH
         # `abs(residual) < tolerance` has no slope if the residual is 0, and the residual may not.
@@ -169,11 +169,14 @@ class Witness:
         is_root = any(not shape_of(x.data) and x.data == 0 for x in residuals)
         ends = [*self.outputs, *chain(*near)]
         linear = Linearization(in_order([*self.inputs, *ends]), self.inputs)
-        for line, within in self._lines(only_tested, reach, is_count):
+        is_level = is_guarded and bool(only_tested)
+        for line, within in self._lines(only_tested, reach, is_count or is_level):
             slopes = dict(zip(ends, linear.jvp(line.items(), ends), strict=True))
             distances = (_distance(_gap((a, b)), slopes[a] - slopes[b]) for a, b in near)
             if (distance := 0.0 if is_root else min(distances)) <= within:
                 yield from self._along(line, distance, slopes, is_guarded)
+            if is_level and is_root:  # from a guard's centre, those steps may not leave it
+                yield from self._along(line, min(map(least, map(_gap, guards))), slopes, True)
 
     def _on_tolerances(self, tests: Sequence[Test], residuals: Sequence[Residual]) -> Iterator[str]:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
@@ -220,14 +223,14 @@ class Witness:
         return axes if 1 < len(axes) <= _FEW_INPUTS else []
 
     def _lines(
-        self, only_tested: set[Node], reach: float, is_count: bool
+        self, only_tested: set[Node], reach: float, by_axes: bool
     ) -> Iterator[tuple[Line, float]]:
         """Each with how near a flip must be for the function to be run along it."""
         yield (oblique := self._oblique), reach
         if only_tested:  # such an input may be far smaller than the guard that it is in
             yield oblique | {x: _move(abs(x.data) + 1, 0) for x in only_tested}, reach
         # One input's kink may hide another's wrong slope, and its slope another's jump.
-        yield from ((axis, reach if is_count else _AT_A_TIE) for axis in self._axes)
+        yield from ((axis, reach if by_axes else _AT_A_TIE) for axis in self._axes)
 
     def _along(
         self, line: Line, distance: float, slopes: Mapping[Node, Any], is_guarded: bool

@@ -648,3 +648,28 @@ def test_a_loop_may_meet_its_tolerance_on_its_last_pass(tmp_path):
     assert "about 6 digits" in note["message"]
     with pytest.warns(RuntimeWarning, match="about 6 digits"):
         adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(1.0)
+
+
+def test_the_library_warns_at_the_centre_of_a_wide_guard():
+    def sideways(v, w):
+        return v * np.sin(0.3) if abs(w) < 0.01 else v / w * (np.cos(0.3) - np.cos(0.3 + w))
+
+    with pytest.warns(RuntimeWarning, match="may be wrong"):
+        assert adcli.grad(sideways, (0, 1))(1.0, 0.0)[1] == 0  # not cos(0.3)/2
+
+
+def test_check_takes_no_point_at_which_the_code_underflows(tmp_path):
+    values = """
+    def f(g, r):
+        v = [0.0, 0.0]
+        while True:
+            delta = 0
+            for s in range(2):
+                old, v[s] = v[s], r * (s + 1) + g * v[1 - s]
+                delta = max(delta, abs(old - v[s]))
+            if delta < 1e-6:
+                return v[0]
+    """
+    claim = "--claim", "2*r*(1 + g + g^2)/(1 - g^2)^2, (1 + 2*g)/(1 - g^2)"
+    options = "--at", "g=0.9,r=1", "--assume", "0<g<0.95"
+    assert invoke("check", *written(tmp_path, values), *claim, *options).exit_code != 1

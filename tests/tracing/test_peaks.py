@@ -1,5 +1,6 @@
 """The best of a curve's samples, against the closed form of its peak."""
 
+import math
 import re
 
 import pytest
@@ -46,3 +47,15 @@ def test_the_peaks_own_slope_is_not_called_wrong(tmp_path, claim, status):
     options = "--claim", claim, "--assume", "0.2 < z < 0.4"
     done = invoke("check", *written(tmp_path, GAIN.format("np.max(g)")), "--at", 0.3, *options)
     assert done.exit_code == status
+
+
+def test_a_black_boxs_sampled_peak_has_a_note(tmp_path):
+    source = """
+    from scipy import signal
+    def f(z):
+        return signal.step(([1], [1, 2 * z, 1]), T=np.linspace(0, 10, 100))[1].max() - 1
+    """
+    found = answer("grad", *written(tmp_path, source), "--at", 0.3)
+    true = -math.pi * math.exp(-math.pi * 0.3 / 0.91**0.5) / 0.91**1.5
+    finer = re.search(r"finer one it is (\S+)", found["notes"][-1]["message"])[1]
+    assert abs(float(finer) - true) < abs(found["jacobian"][0][0] - true) / 5

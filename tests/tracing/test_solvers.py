@@ -94,3 +94,13 @@ def test_rounding_on_a_level_function_is_no_kink(tmp_path):
         return np.abs(np.fft.rfft(a * np.sin(np.pi * np.arange(8) / 4) + b))[1] ** 2
     """
     assert answer("grad", *written(tmp_path, source), "--at", "0.4,2")["jacobian"] == [[12.8, 0]]
+
+
+def test_digits_that_a_tighter_minimizer_cannot_confirm_have_a_note(tmp_path):
+    source = """
+    from scipy.optimize import minimize_scalar
+    def f(a):
+        return minimize_scalar(lambda p: -p * np.exp(-p / a), bounds=(0, 20), method="bounded").x
+    """
+    found = answer("grad", *written(tmp_path, source), "--at", 1)
+    assert found["jacobian"] == [[1]] or kinds(found) == ["estimated", "reading"]

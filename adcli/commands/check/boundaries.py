@@ -6,6 +6,7 @@ Sides are found in balls, so a point is never put on the wrong one by rounding.
 
 import functools
 import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -80,7 +81,7 @@ class Position:
     def where(self, is_true: bool) -> str:
         """A side in words."""
         op, text = self.graph.ops[self.node], self.graph.quote(self.node)
-        if op and op.compare:
+        if op and op.compare and not re.search(r"\A(?:max|min)\(|%|//", text):  # a test inside it
             return f"where {text} is {'true' if is_true else 'false'}"
         return f"where {text} takes another branch"
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -168,6 +169,10 @@ class Sampler:
         task, point = self.task, {**point, **self.region.pinned}
         if self.deadline.has_passed or self.region.broken_by(point):
             return None
+        if task.function and any(
+            0 < abs(x) < sys.float_info.min for x in as_floats(point).values()
+        ):
+            return None  # the code underflows where its trace does not
         graph = task.graph_at(as_floats(point)) if task.function else task.graph
         if graph is None or graph.is_opaque:
             return None

@@ -111,7 +111,7 @@ class BranchSearch:
             if place.boundary.kind in BRANCHING and _lacks_a_side(place, sides[place]):
                 whose, span = ("claim", None) if place.is_in_claim else ("function", place.span)
                 where = position.where(is_true=not sides[place][True])
-                where += " on one of its repeats" if place[:2] in repeated else ""
+                where += f" on its repeat {place.repeat}" if place[:2] in repeated else ""
                 verb = "found" if _lacks_a_side(place, self._progress[place].sides) else "settled"
                 message = f"in the {whose}, no point was {verb} {where}, so that is not checked"
                 notes.setdefault(span or message, Note("unreached", message, span))

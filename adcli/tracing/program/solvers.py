@@ -1,9 +1,14 @@
-"""Hooks for a run in which SciPy's solvers get tighter tolerances, which shows their error."""
+"""Hooks for a run in which SciPy's solvers get tighter tolerances, which shows their error.
+
+The best of a curve's samples is likewise replaced by the peak between them.
+"""
 
 import functools
 import inspect
 from collections.abc import Callable
 from typing import Any
+
+from adcli.tracing.program.vertices import FEWEST_SAMPLES, is_smooth_peak, vertex
 
 _FACTORS = {"integrate": 1e-5, "optimize": 1e-6, "sparse": 1e-6}
 """A search converges fast, so a small change of tolerance may not cost it one more pass."""
@@ -36,8 +41,21 @@ class Tightening:
     has_acted = False
 
     def stand_in(self, f: Any) -> Any:
+        if (inspect.isroutine(f)) and f.__name__ in ("max", "min", "amax", "amin"):
+            return functools.partial(self._peak, f)
         is_scipys = inspect.isfunction(f) and str(f.__module__).startswith(_PACKAGES)
         return functools.partial(self._solve, f) if is_scipys and f.__name__ in _TOLERANCES else f
+
+    def _peak(self, choose: Any, /, *args: Any, **options: Any) -> Any:
+        best = choose(*args, **options)
+        curve: Any = args[0] if args else getattr(choose, "__self__", None)
+        is_curve = isinstance(best, float) and getattr(curve, "ndim", type(curve) is list) == 1
+        if is_curve and not (args[1:] or options) and len(samples := list(curve)) >= FEWEST_SAMPLES:
+            k = next((k for k, x in enumerate(samples) if x == best), 0)
+            if is_smooth_peak(samples, k):
+                self.has_acted = True
+                return vertex(*samples[k - 1 : k + 2])
+        return best
 
     def _solve(self, solver: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
         import numpy as np
