@@ -19,6 +19,14 @@ from adcli.functions.primitives import ABS
 from adcli.tracing.comparisons import Cut, Residual
 from adcli.tracing.exceptions import quietly
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
+from adcli.tracing.nearness import (
+    counts_down,
+    distance_to_flip,
+    gap_of,
+    is_near,
+    single_moves,
+    uneven_move,
+)
 from adcli.tracing.neighbours import (
     MULTIPLES,
     contradict,
@@ -46,7 +54,6 @@ _CHANCE = 1e-3
 _SUSPECTS_REACH = 0.02
 """How near a flip must be, where an input is only compared, or a loop runs up to a bound."""
 _AT_A_TIE = 1e-12
-_FEWEST_PASSES = 20
 _SHORTEST_STEP, _LONG_STEP = 1e-5, 1e-2
 _ROUNDING = 1e-9
 """Two standard deviations of a million numbers differ by far more."""
@@ -56,7 +63,6 @@ _ANOTHER_SLOPE = 0.5
 _FEW_INPUTS = 4
 _A_SAMPLE = 1000
 """So many tests of a few inputs may be a Monte Carlo count or a grid's, whose steps add up."""
-_TINY = 1e-300
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
 _CONTRADICTED = (
     "differences of the function contradict it. The result seems to move through a comparison or "
@@ -150,14 +156,14 @@ class Witness:
                 yield _OTHER_VALUE
 
     def _doubts(self, tests: Sequence[Test]) -> Iterator[str]:
-        gaps, only_tested = list(map(_gap, tests)), self._only_in(tests)
+        gaps, only_tested = list(map(gap_of, tests)), self._only_in(tests)
         count = sum(math.prod(shape_of(gap)) for gap in gaps)
         is_count = self._is_small and count >= _A_SAMPLE and not branches_meet(self.outputs)
-        is_suspect = only_tested or is_count or _counts_down(tests)
+        is_suspect = only_tested or is_count or counts_down(tests)
         reach = _SUSPECTS_REACH if is_suspect else _CHANCE / count
         small = reach * max(1.0, *(-least(-gap) for gap in gaps))
         pairs = zip(tests, gaps, strict=True)
-        near = [test for test, gap in pairs if _is_near(test[0].data, gap, reach, small)]
+        near = [test for test, gap in pairs if is_near(test[0].data, gap, reach, small)]
         if not near:
             return
         is_guarded = bool(guards := [test for test in near if is_guard(test, bool(only_tested))])
@@ -172,11 +178,11 @@ class Witness:
         is_level = is_guarded and bool(only_tested)
         for line, within in self._lines(only_tested, reach, is_count or is_level):
             slopes = dict(zip(ends, linear.jvp(line.items(), ends), strict=True))
-            distances = (_distance(_gap((a, b)), slopes[a] - slopes[b]) for a, b in near)
+            distances = (distance_to_flip(gap_of((a, b)), slopes[a] - slopes[b]) for a, b in near)
             if (distance := 0.0 if is_root else min(distances)) <= within:
                 yield from self._along(line, distance, slopes, is_guarded)
             if is_level and is_root:  # from a guard's centre, those steps may not leave it
-                yield from self._along(line, min(map(least, map(_gap, guards))), slopes, True)
+                yield from self._along(line, min(map(least, map(gap_of, guards))), slopes, True)
 
     def _on_tolerances(self, tests: Sequence[Test], residuals: Sequence[Residual]) -> Iterator[str]:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
@@ -213,13 +219,15 @@ class Witness:
 
     @cached_property
     def _oblique(self) -> dict[Node, Any]:
-        return {x: _move(x.data, k) for k, x in enumerate(self.inputs)}
+        return {x: uneven_move(x.data, k) for k, x in enumerate(self.inputs)}
 
     @cached_property
     def _axes(self) -> list[Line]:
         """A line along each input, if there are only a few."""
         moves, is_small = self._oblique.items(), self._is_small
-        axes: list[Line] = [{x: y} for x, xs in moves for y in (_items(xs) if is_small else [xs])]
+        axes: list[Line] = [
+            {x: y} for x, xs in moves for y in (single_moves(xs) if is_small else [xs])
+        ]
         return axes if 1 < len(axes) <= _FEW_INPUTS else []
 
     def _lines(
@@ -228,7 +236,7 @@ class Witness:
         """Each with how near a flip must be for the function to be run along it."""
         yield (oblique := self._oblique), reach
         if only_tested:  # such an input may be far smaller than the guard that it is in
-            yield oblique | {x: _move(abs(x.data) + 1, 0) for x in only_tested}, reach
+            yield oblique | {x: uneven_move(abs(x.data) + 1, 0) for x in only_tested}, reach
         # One input's kink may hide another's wrong slope, and its slope another's jump.
         yield from ((axis, reach if by_axes else _AT_A_TIE) for axis in self._axes)
 
@@ -269,50 +277,6 @@ class Witness:
         """The inputs that reach these tests and no output."""
         unused = set(self.inputs).difference(in_order(self.outputs))
         return unused and unused.intersection(in_order(chain(*tests)))
-
-
-def _counts_down(tests: Sequence[Test]) -> bool:
-    """Whether something moves steadily up to a bound and past it, as a simulation's fuel does."""
-    runs: dict[float, list[float]] = {}
-    for a, b in tests:
-        if type(a.data) is type(b.data) is float:
-            runs.setdefault(b.data, []).append(a.data - b.data)
-    long = [x for x in runs.values() if len(x) >= _FEWEST_PASSES]
-    long += [x[-_FEWEST_PASSES:] for x in long]  # a projectile rises before it falls
-    crossing = (x for x in long if x[0] * x[-1] <= 0 != x[0])
-    return any(x in (sorted(x), sorted(x, reverse=True)) for x in crossing)
-
-
-def _is_near(side: Any, gap: Any, reach: float, small: float) -> bool:
-    """By the sizes alone. A side that is 0 has none, so only its slope can tell."""
-    return least(gap - reach * abs(side)) <= small or not holds_anywhere(side != 0)
-
-
-def _gap(test: Test) -> Any:
-    return abs(test[0].data - test[1].data)
-
-
-def _distance(gap: Any, slope: Any) -> float:
-    """How far along the line a gap closes, to first order. With no slope, the gap must serve."""
-    if not shape_of(gap) and slope == 0:  # a sum of squares at 0; in an array, often a dead unit
-        return math.sqrt(gap)
-    has_slope = abs(slope) < math.inf  # a norm has none at 0
-    return min(least((gap + _TINY) / (abs(slope) + _TINY)), least(gap + has_slope))
-
-
-def _move(x: Any, position: int) -> Any:
-    """Uneven, so that no difference of two inputs stays as it is."""
-    size = abs(x) + (x == 0)
-    if not shape_of(x):
-        return size * (1 + math.cos(position) / 2)
-    import numpy as np
-
-    return size * (1 + np.cos(position + np.arange(x.size) * math.e).reshape(x.shape) / 2)
-
-
-def _items(move: Any) -> list[Any]:
-    """The moves of one item at a time."""
-    return [move * (move == item) for item in move.flat] if shape_of(move) else [move]
 
 
 def _warn(message: str) -> None:
