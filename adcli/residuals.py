@@ -5,6 +5,7 @@ from itertools import pairwise
 
 LOOSEST_TOLERANCE = 0.01
 """A larger bound in a test is taken for part of the model."""
+_NEARLY_ONE = 0.002
 _FEWEST_PASSES = 5
 _LEAST_TO_COME = 0.01
 """The share of a residual that its further falls must add up to, by Aitken's extrapolation."""
@@ -17,3 +18,8 @@ def falls_to_zero(passes: Sequence[float]) -> bool:
     *_, a, b, c = last
     is_falling = all(x > y for x, y in pairwise(last))
     return is_falling and (b - c) * (b - c) >= _LEAST_TO_COME * c * ((a - b) - (b - c))
+
+
+def limit_beside(bound: float) -> int:
+    """What a residual is measured from: `total < 0.9999` is `1 - total > 1e-4`."""
+    return int(0 < abs(bound - 1) < _NEARLY_ONE)

@@ -36,7 +36,7 @@ from adcli.diagnostics import (
 from adcli.engines import Problem, Settings
 from adcli.functions.primitives import ABS, ADD, GE, GT, LE, LT, MAX, MIN, MUL
 from adcli.graph import Graph
-from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero
+from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
 
 _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
@@ -92,9 +92,11 @@ def _tests(graph: Graph, problem: Problem) -> list[_Test]:
                 continue
             seen.add(node)
             if (op := graph.ops[node]) in (LT, LE, GT, GE):
-                (low, _), (high, bound) = sorted((abs(values[x]), x) for x in graph.arguments[node])
+                sides = graph.arguments[node]
+                limit = max(limit_beside(values[x]) if x in graph.constants else 0 for x in sides)
+                (low, _), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
                 is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
-                is_tolerance &= not _are_rivals(graph, *graph.arguments[node])
+                is_tolerance &= not _are_rivals(graph, *sides)
                 tests.append(_Test(position, node, graph.span(branch), low, high, is_tolerance))
             elif op and op.is_condition:  # as in isclose
                 pending += graph.arguments[node]

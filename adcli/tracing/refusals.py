@@ -28,7 +28,7 @@ _ON_OBJECTS = (
     r"|object arrays are not supported|Unsupported dtype object|dtype\('O'\) not supported"
     r"|convert from object to|No numeric types to aggregate"
 )
-_LIBRARY_NAMES = {"scipy": "SciPy", "pandas": "pandas"}
+_LIBRARY_NAMES = {"scipy": "SciPy", "pandas": "pandas", "statistics": "`statistics`"}
 
 
 def _expression(frame: FrameType) -> str:
@@ -119,10 +119,13 @@ def naming_causes() -> Iterator[None]:
         found = re.search(_ON_OBJECTS, str(error))
         if not found and package_of(_last_frame(error)) == "numpy":  # as in np.cov
             found = re.match("'float' object has no attribute", str(error))
-        if found is None:
-            raise
         packages = (package_of(frame) for frame, _ in walk_tb(error.__traceback__))
-        if library := next(filter(None, map(_LIBRARY_NAMES.get, packages)), None):
+        library = next(filter(None, map(_LIBRARY_NAMES.get, packages)), None)
+        if found is None:
+            if library and _AS_IT_IS not in str(error):
+                error.add_note(f"{library} may need plain numbers here. {_AS_IT_IS}")
+            raise
+        if library:
             raise TypeError(f"{library} cannot work on traced numbers here. {_AS_IT_IS}") from error
         raise TypeError(
             f"adcli cannot differentiate {next(filter(None, found.groups()), 'this call')} of an "

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ADD, MUL
-from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero
+from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
 from adcli.tracing.comparisons import (
     Comparison,
     Residual,
@@ -47,6 +47,8 @@ _TIGHTENING = ContextVar[Tightening | None]("tightening", default=None)
 
 def tested(a: Any, b: Any, truth: Any) -> Any:
     """The outcome of an inequality, for the user's code. Logs it if one side is a tolerance."""
+    if any(isinstance(x, float) and not isinstance(x, Box) and limit_beside(x) for x in (a, b)):
+        a, b = a - 1, b - 1
     residual, bound = (a, b) if _is_tolerance(b) else (b, a)
     if not isinstance(residual, Box) or (bound is a and not _is_tolerance(a)):
         return truth

@@ -673,3 +673,22 @@ def test_check_takes_no_point_at_which_the_code_underflows(tmp_path):
     claim = "--claim", "2*r*(1 + g + g^2)/(1 - g^2)^2, (1 + 2*g)/(1 - g^2)"
     options = "--at", "g=0.9,r=1", "--assume", "0<g<0.95"
     assert invoke("check", *written(tmp_path, values), *claim, *options).exit_code != 1
+
+
+POISSON = """
+def f(mean):
+    k, p, mass, total = 0, np.exp(-mean), 0.0, 0.0
+    while mass < 0.9999:
+        mass, total = mass + p, total + k * k * p
+        k, p = k + 1, p * mean / (k + 1)
+    return total
+"""
+
+
+def test_a_bound_just_short_of_1_is_a_tolerance(tmp_path):
+    question = *written(tmp_path, POISSON), "--at", 2
+    (note,) = answer("grad", *question)["notes"]
+    assert "about 2 digits" in note["message"]
+    assert invoke("check", *question, "--claim", "5.000").exit_code == 3
+    with pytest.warns(RuntimeWarning, match="about 2 digits"):
+        assert adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0) != pytest.approx(5)

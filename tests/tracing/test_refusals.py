@@ -1,5 +1,6 @@
 import math
 import pickle
+import statistics
 
 import numpy as np
 import pytest
@@ -105,3 +106,8 @@ def test_a_refusal_that_the_code_catches_becomes_a_warning():
     with pytest.warns(RuntimeWarning, match=r"may be wrong.*`math.log\(x\)` turns") as caught:
         jacobian(safe)(2.0)
     assert (caught[0].filename, caught[0].lineno) == (__file__, safe.__code__.co_firstlineno + 2)
+
+
+def test_another_librarys_own_error_gets_advice():
+    with pytest.raises(TypeError, match="`statistics` may need plain numbers"):
+        jacobian(lambda x: statistics.mean([x, 2 * x]))(1.0)
