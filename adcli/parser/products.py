@@ -42,7 +42,7 @@ _OF_TIME = "[abrRA](?:cos|tan|sec)t"
 _WORDS = r"(?=.*[aeiou]|[AEIOU])(?:[A-Z]?[a-z]{2,}+\d*+)++"
 """Such as `rate`, `Vmax` and `RiskFree`."""
 _SET_PHRASE = (
-    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT|mc_[pv]|m?gh|(?<=\*)mg"
+    r"(?:mv|mc|[ag]t)(?=[\^²]|\*\*)|[uv]t(?= ?\+.{1,20}t[\^²])|k_BT|n?RT|mc_[pv]|m?gh|mg|mc(?= ?\*)"
     r"|\w(?:_?\d)?e(?=\^[({]?[-−]?[\d.*]*[^\W\d])"
     r"|(?:(?<=(?:sin|cos|exp|log)\()|(?<=(?:ln|e\^)\()|(?<=e\^\(-)|(?<=exp\(-))"
     r"(?:(?!d)\w(?:_\w)?t|[abck]x)(?= ?[-+)])"

@@ -82,7 +82,7 @@ LONG_NAMES = {
 """Greek letters as they are copied from Mathematica."""
 
 FUNCTION_SYNONYMS = _synonyms(
-    add="add", sub="subtract sub", mul="multiply mul", div="divide true_divide div",
+    add="add", sub="subtract sub", mul="multiply mul", div="divide true_divide div rational",
     neg="negative neg", pow="float_power", where="if ifelse", negate="not logical_not",
     gamma="tgamma", cbrt="cuberoot", sigmoid="logisticsigmoid", relu="ramp",
 )  # fmt: skip
@@ -103,7 +103,7 @@ ADVICE = {
     "_": "a subscript holds letters and digits, and comes straight after its name",
     "'": "give the function itself; a name holds only letters, digits and _",
     ":": "leave out a label; a slice needs its array's value or --shape; "
-    "a range is up to 100 cells of one column",
+    "a range is up to 100 cells in one line",
     ";": "arguments are separated by commas",
     "if": "write a choice as where(test, a, b); for Python code, use --function",
     "&": r"it belongs inside \begin{cases} or \begin{bmatrix}",

@@ -51,3 +51,42 @@ def test_matlabs_results_are_the_outputs_in_their_order():
 def test_what_is_no_list_of_assignments_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "function F = g(x)\nF = zeros(2,1);\nF(2) = x(1)*x(2);\nF(1) = F(2) + x(2);\nend",
+        "function F = g(x)\nF(1) = x(1)*x(2) + x(2);\nF(2) = x(1)*x(2);\nend",
+        "def g(x):\n F = np.zeros(2)\n F[1] = x[0]*x[1]\n F[0] = F[1] + x[1]\n return F",
+    ],
+)
+def test_a_body_may_fill_an_array(text):
+    assert answer("grad", text, "--at", "x=[3,5]")["jacobian"] == [[5, 4], [5, 3]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "F = np.zeros(3)\nF[0] = x\nF[1] = x*x\nnp.mean(F)",
+        "F = np.zeros(2)\nF[0] = x\nF[1] = F[1] + x\nF",
+        "function F = g(x)\nF = zeros(2);\nF(1) = x;\nF(2) = x;\nend",
+    ],
+)
+def test_zeros_that_are_used_are_not_dropped(text):
+    with pytest.raises(InputError, match=r"cannot be changed|square matrix"):
+        read(text, ["x=3"])
+
+
+@pytest.mark.parametrize("item", ["F(2)", "F(end)"])
+def test_another_subscript_of_a_filled_array_is_no_factor(item):
+    with pytest.raises(InputError, match="item by item"):
+        read(f"function y = g(x)\nF(1) = x;\ny = {item};\nend", ["x=3"])
+
+
+def test_matlabs_parameter_with_no_shape_is_subscripted_and_not_multiplied():
+    assert list(read("@(x) norm([x(1), x(2)])").graph.inputs) == ["x[0]", "x[1]"]
+
+
+def test_matlabs_eye_is_no_array_of_inputs():
+    assert answer("grad", "@(x) x*eye(2)")["inputs"] == ["x"]

@@ -1107,6 +1107,12 @@ def test_pythons_does_not_and_a_note_says_so():
         ("η = a + b log i", "log10"),
         ("P = p0 + rho*gh", "not as g*h"),
         ("x = rcost", "not as r*cos t"),
+        ("Q = mc*T", "not as m*c"),
+        ("440 × 2^(n−69)/12", "a power and then a division"),
+        (r"\begin{pmatrix} n \\ k \end{pmatrix} p^k", "binomial"),
+        ("[x] + x²", "floor"),
+        ("(2) x^2 e^x", "not as a label"),
+        ("Q = -10*log(p)", "log10"),
         ("x = acos^3(t)", "not as a times"),
         ("x = acos(t); y = asin(t)", "not as a times"),
         ("I = V/(4.7k + R)", "not as a unit"),
@@ -1123,6 +1129,7 @@ def test_a_sign_of_another_meaning_has_a_note(text, said):
         (r"1 - \frac{SSE}{SST}", ["SSE", "SST"]),
         ("x, E = sp.symbols('x E', real=True)\nE**x", ["x", "E"]),
         ("x = acost + atsint", ["a", "t"]),
+        ("=AVERAGE(A1:C1)", ["A1", "B1", "C1"]),
         ("f = z^2\nwhere z = x - m", ["m", "x"]),
     ],
 )
@@ -1138,3 +1145,7 @@ def test_a_spreadsheets_variance_is_a_samples(text):
 def test_a_star_between_vectors_in_latex_has_a_note():
     (note,) = read(r"\vec{F} * \vec{d}", ["F=[1,2],d=[3,4]"]).notes
     assert "dot product" in note.message
+
+
+def test_a_variable_beside_degrees_has_a_note():
+    assert "in radians" in read("sin(x + 30°)").notes[-1].message

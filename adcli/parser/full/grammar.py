@@ -105,7 +105,9 @@ class FullGrammar:
     def _is_round_index(self, name: str, skip: int) -> bool:
         """`x(2)` and `A(i, :)` are subscripts, but `A(x + y)` is a product."""
         p = self.p
-        if name in p.scope.headers or not (name in self.arrays or name in p.scope.values):
+        may_be_array = name in self.arrays or name in p.scope.values
+        may_be_array |= name in p.scope.parameters and bool(p.dialect.shows("MATLAB"))
+        if name in p.scope.headers or not may_be_array:
             return False
         inside = self._inside(skip)
         names = [word for word, _, _ in inside if is_name(word)]

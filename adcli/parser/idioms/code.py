@@ -120,12 +120,17 @@ def _dotted_name(p: Parser, found: Match) -> None:
 
 @idiom(r"\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})", ":")
 def _cell_range(p: Parser, found: Match) -> list[str] | None:
-    """Part of one column of a spreadsheet."""
-    rows = range(int(found[2]), int(found[4]) + 1)
-    is_cell = p.dialect.is_excel and len(p.text) <= _LONGEST_CELL
-    if not is_cell or found[1] != found[3] or not 1 < len(rows) <= _LONGEST_RANGE:
-        return None
-    return ["[", *" , ".join(f"{found[1]}{row}" for row in rows).split(), "]"]
+    """Part of one column of a spreadsheet, or of one row up to Z."""
+    left, top, right, bottom = found.groups()
+    cells = []
+    if left == right:
+        cells = [f"{left}{row}" for row in range(int(top), int(bottom) + 1)[: _LONGEST_RANGE + 1]]
+    elif top == bottom and len(left + right) == 2:
+        cells = [chr(column) + top for column in range(ord(left), ord(right) + 1)]
+    is_read = (
+        len(p.text) <= _LONGEST_CELL and p.dialect.is_excel and 1 < len(cells) <= _LONGEST_RANGE
+    )
+    return ["[", *" , ".join(cells).split(), "]"] if is_read else None
 
 
 @idiom(
@@ -191,7 +196,8 @@ def _maple_logarithm(p: Parser, found: Match) -> list[str]:
 def _item_from_one(p: Parser, found: Match) -> list[str] | None:
     """MATLAB's and Fortran's `x(1)` and R's `x[1]` are our `x[0]`."""
     array, indices = found[1], [int(index) for index in found[2].split(",")]
-    if function_named(array) or array in p.assigned or 0 in indices:
+    is_made = array in ("zeros", "ones", "eye") and item_name(array, 0) not in p.scope
+    if is_made or function_named(array) or array in p.assigned or 0 in indices:
         return None
 
     def item(offset: int) -> str:
