@@ -39,6 +39,11 @@ def scaled(graph: Graph, constants: Iterable[int], factor: int) -> Graph:
     return replace(graph, constants={**graph.constants, **changed})
 
 
+def are_rivals(graph: Graph, a: int, b: int) -> bool:
+    """Two results of one expression, as when a search keeps the better."""
+    return bool(graph.ops[a]) and (graph.ops[a], graph.span(a)) == (graph.ops[b], graph.span(b))
+
+
 def divisors(graph: Graph) -> Iterator[int]:
     return (xs[1] for op, xs in zip(graph.ops, graph.arguments, strict=True) if op is DIV)
 

@@ -15,6 +15,7 @@ from adcli.analysis.accuracy import distance, reference_for
 from adcli.analysis.changes import (
     Numbers,
     Place,
+    are_rivals,
     largest_change,
     numbers_up_to,
     others_changed,
@@ -34,7 +35,7 @@ from adcli.diagnostics import (
     spell,
 )
 from adcli.engines import Problem, Settings
-from adcli.functions.primitives import ABS, ADD, GE, GT, LE, LT, MAX, MIN, MUL
+from adcli.functions.primitives import ABS, ADD, DIV, GE, GT, LE, LT, MAX, MIN, MUL, SUB
 from adcli.graph import Graph
 from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
 
@@ -77,9 +78,18 @@ def _has_small_factor(graph: Graph, node: int) -> bool:
     return any(0 < graph.constants.get(x, 0) <= LOOSEST_TOLERANCE for x in factors)
 
 
-def _are_rivals(graph: Graph, a: int, b: int) -> bool:
-    """Two results of one expression, as when a search keeps the better."""
-    return bool(graph.ops[a]) and (graph.ops[a], graph.span(a)) == (graph.ops[b], graph.span(b))
+def _is_small_change(graph: Graph, values: list[float], node: int) -> bool:
+    """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
+    has_abs = False
+    while (op := graph.ops[node]) in (ABS, MUL, DIV):
+        first, *rest = graph.arguments[node]
+        node, has_abs = (
+            rest[0] if rest and first in graph.constants else first,
+            has_abs or op is ABS,
+        )
+    if not (has_abs and op is SUB):
+        return False
+    return abs(values[node]) <= LOOSEST_TOLERANCE * abs(values[graph.arguments[node][0]])
 
 
 def _tests(graph: Graph, problem: Problem) -> list[_Test]:
@@ -94,9 +104,12 @@ def _tests(graph: Graph, problem: Problem) -> list[_Test]:
             if (op := graph.ops[node]) in (LT, LE, GT, GE):
                 sides = graph.arguments[node]
                 limit = max(limit_beside(values[x]) if x in graph.constants else 0 for x in sides)
-                (low, _), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
+                (low, residual), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
                 is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
-                is_tolerance &= not _are_rivals(graph, *sides)
+                is_tolerance |= bound in graph.constants and _is_small_change(
+                    graph, values, residual
+                )
+                is_tolerance &= not are_rivals(graph, *sides)
                 tests.append(_Test(position, node, graph.span(branch), low, high, is_tolerance))
             elif op and op.is_condition:  # as in isclose
                 pending += graph.arguments[node]
@@ -192,7 +205,7 @@ def _residuals(tests: list[_Test]) -> list[float]:
 def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
     """The last test of a loop whose residual fell, but which ran out of passes first."""
     last = next((x for x in reversed(tests) if 0 < x.smaller <= LOOSEST_TOLERANCE), None)
-    if last is None or _are_rivals(graph, *graph.arguments[last.node]):
+    if last is None or are_rivals(graph, *graph.arguments[last.node]):
         return None
     is_same = partial(math.isclose, last.smaller, rel_tol=_SAME_TOLERANCE)
     passes = _residuals([x for x in tests if x.span == last.span and is_same(x.smaller)])

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice, pairwise
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import divisors, numbers_up_to, overruling
+from adcli.analysis.changes import are_rivals, divisors, numbers_up_to, overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -21,6 +21,7 @@ _TOLERANCE = 2e-6
 _OUTSIDE = 1.1, 1.7
 """Steps past a guard's edge, as multiples of the distance to it."""
 _SLOW_REACH = 0.02
+_FEWEST_ROUNDS, _SEARCHES_REACH = 10, 0.003
 _FEW_BRANCHES = 4
 _JUST_OFF_0 = Decimal("1e-20")
 _BEND = 0.2
@@ -60,13 +61,16 @@ def on_narrow_paths(
 
     So it is when a guard nudges a parameter off a 0/0, and at a minimum that a search has found.
     """
-    if len(lines.scales) > FEW_INPUTS or len(_near(lines.oblique)) < 2:
-        return
     graph, noted = lines.graph, {(x.output, x.input) for x in said}
+    pairs = (xs for test in graph.branches if len(xs := graph.arguments[test]) == 2)
+    is_search = sum(are_rivals(graph, *xs) for xs in pairs) >= _FEWEST_ROUNDS
+    reach = _SEARCHES_REACH if is_search else GUARD
+    if len(lines.scales) > FEW_INPUTS or len(_near(lines.oblique, reach)) < 2:
+        return
     for column, (name, scale) in enumerate(lines.scales.items()):
-        if len(near := _near(line := lines.along(name))) < 2:
+        if len(near := _near(line := lines.along(name), reach)) < 2:
             continue
-        node, steps = near[1], [h * scale for h in steps_between(LONGEST_STEP, GUARD)]
+        node, steps = near[1], [h * scale for h in steps_between(LONGEST_STEP, reach)]
         for row, output in enumerate(graph.output_names):
             if not (entry := float(jacobian[row][column])) or (output, name) in noted:
                 continue
@@ -74,8 +78,8 @@ def on_narrow_paths(
             if found.digits > 1 and found.excludes(entry, _SLACK * abs(entry)):
                 message = (
                     f"{entry_name(output, name)} holds only until {graph.quote(node)} changes, "
-                    f"less than {GUARD:.2%} away on each side; across that, the slope is about "
-                    f"{spell(found.value, found.digits)}"
+                    f"less than {100 * reach:g}% away on each side; across that, the slope is "
+                    f"about {spell(found.value, found.digits)}"
                 )
                 yield Note("reading", message, graph.span(node), output, name)
 

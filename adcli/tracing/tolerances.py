@@ -12,7 +12,7 @@ from traceback import walk_stack
 from typing import Any, TypeVar
 
 from adcli.functions.boxes import Box, primal, shape_of
-from adcli.functions.primitives import ADD, MUL
+from adcli.functions.primitives import ABS, ADD, DIV, MUL, SUB
 from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
 from adcli.tracing.comparisons import (
     Comparison,
@@ -50,7 +50,11 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     if any(isinstance(x, float) and not isinstance(x, Box) and limit_beside(x) for x in (a, b)):
         a, b = a - 1, b - 1
     residual, bound = (a, b) if _is_tolerance(b) else (b, a)
-    if not isinstance(residual, Box) or (bound is a and not _is_tolerance(a)):
+    if bound is a and not _is_tolerance(a):
+        residual, bound = (b, a) if isinstance(b, Box) else (a, b)
+        if isinstance(bound, Box) or not _is_small_change(residual):
+            return truth
+    if not isinstance(residual, Box):
         return truth
     with quietly():
         share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
@@ -130,6 +134,16 @@ def _is_tolerance(x: Any) -> bool:
         return False
     is_small = _is_tolerance(a.data)
     return is_small if op is MUL else b.op is MUL and (is_small or _is_tolerance(b))
+
+
+def _is_small_change(x: Any) -> bool:
+    """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
+    has_abs = False
+    while (op := getattr(x, "op", None)) in (ABS, MUL, DIV):
+        x, has_abs = next(y for y in x.operands if isinstance(y, Box)), has_abs or op is ABS
+    if not (has_abs and op is SUB) or shape_of(x):
+        return False
+    return bool(abs(primal(x)) <= LOOSEST_TOLERANCE * abs(primal(x.operands[0].data)))
 
 
 def _largest(x: Any) -> float:

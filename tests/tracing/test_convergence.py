@@ -692,3 +692,34 @@ def test_a_bound_just_short_of_1_is_a_tolerance(tmp_path):
     assert invoke("check", *question, "--claim", "5.000").exit_code == 3
     with pytest.warns(RuntimeWarning, match="about 2 digits"):
         assert adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0) != pytest.approx(5)
+
+
+@pytest.mark.parametrize("test", ["abs(new - t) < 0.5", "100 * abs((new - t) / t) < 0.1"])
+def test_a_tolerance_may_be_in_units_or_in_percent(tmp_path, test):
+    outlet = f"""
+    def f(inlet):
+        t = inlet
+        while True:
+            new = inlet + 2e5 / (1000 + 0.45 * (inlet + t))
+            if {test}:
+                return new
+            t = new
+    """
+    (note,) = answer("grad", *written(tmp_path, outlet), "--at", 350)["notes"]
+    assert "about 4 digits" in note["message"]  # 0.909703 for 0.909773
+    with pytest.warns(RuntimeWarning, match="about 4 digits"):
+        adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(350.0)
+
+
+def test_a_coarse_golden_section_search_has_a_note(tmp_path):
+    search = """
+    def f(k):
+        cost, a, b = lambda x: k * x + 1 / x, 0.1, 5.0
+        while b - a > 1e-3:
+            c, d = b - 0.6180339887 * (b - a), a + 0.6180339887 * (b - a)
+            a, b = (a, d) if cost(c) < cost(d) else (c, b)
+        return cost((a + b) / 2)
+    """
+    found = answer("grad", *written(tmp_path, search), "--at", 1)
+    assert found["jacobian"][0][0] != pytest.approx(1, rel=1e-4)
+    assert found["notes"][0]["message"].endswith("the slope is about 1")

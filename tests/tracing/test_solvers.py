@@ -104,3 +104,10 @@ def test_digits_that_a_tighter_minimizer_cannot_confirm_have_a_note(tmp_path):
     """
     found = answer("grad", *written(tmp_path, source), "--at", 1)
     assert found["jacobian"] == [[1]] or kinds(found) == ["estimated", "reading"]
+
+
+def test_a_claim_may_use_an_argument_that_is_held_fixed(tmp_path):
+    source = "from scipy.special import gammainc\ndef f(a, x): return gammainc(a, x)"
+    question = *written(tmp_path, source), "--at", "a=2.5,x=3", "--wrt", "x", "--assume", "1<x<5"
+    claims = "x^(a-1)*exp(-x)/gamma(a)", "x^a*exp(-x)/gamma(a)"
+    assert [invoke("check", *question, "--claim", x).exit_code for x in claims] == [0, 1]

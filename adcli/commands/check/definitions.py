@@ -56,12 +56,14 @@ def parse_formulas(text: str, task: Task) -> tuple[Graph, list[str]]:
 
 
 class _Definitions:
-    """What the formula names. Python code names nothing that a claim can use."""
+    """What the formula names. Python code names only the arguments that it holds fixed."""
 
     def __init__(self, task: Task) -> None:
         self.graph = graph = task.graph
         self.variables = {*graph.inputs, *task.wrt, *(task.point or ())}
-        self.names = set(graph.labels.values())
+        fixed = task.function.fixed.items() if task.function else ()
+        self.held = {name: x for name, x in fixed if type(x) in (int, float)}
+        self.names = {*graph.labels.values(), *self.held}
         self.headers: dict[str, list[str]] = {}
         if "=" in graph.source and not graph.file:
             syntax = parse(graph.source, self.variables)
@@ -71,9 +73,10 @@ class _Definitions:
 
     def graph_of(self, names: Sequence[str]) -> Graph | None:
         """An output for each name. One that the formula does not define is an input."""
-        if self.graph.file or not names:
+        if not names:
             return None
-        source = "\n;".join([self.graph.source, *names])
+        held = [f"{name} = {self.held[name]}" for name in names if name in self.held]
+        source = "\n;".join([*(held if self.graph.file else [self.graph.source]), *names])
         graph = parser.parse_formula(source, self.variables, self.graph.inputs).graph
         return replace(graph, outputs=graph.outputs[-len(names) :], spans=())
 
