@@ -140,6 +140,7 @@ _LOST_IN_COPYING = [
     (r"[A-Za-z]_\d10\^", "10^",
      "this is read as a power of one variable, with no factor 10^…"),
     (r"(?<=\d )x 10\^", "10^", _NOT_TIMES),
+    (r"\A[^x]*?(?:pi|π) (?P<place>(x)) [rd]\b[^x]*+\Z", "pi π", _NOT_TIMES),
     (r"\A(?!.*(?:(?<! )\bx\b|\bx\b(?! (?:[\d(\[A-Z]|\w\w))))"
      r".*?(?:[\d.]\d|[)\]A-Z]|\b(?!(?:a|arc)?(?:sin|cos|tan|sec|csc|cot)|log|exp|sqrt|return)"
      r"(?<!\\)[A-Za-z]{3,}+) (?P<place>(x)) ",

@@ -95,6 +95,19 @@ def passed_over(syntax: Syntax, graph: Graph) -> list[Note]:
     return [Note("reading", message, help=hint)]
 
 
+def renamed(syntax: Syntax, graph: Graph) -> list[Note]:
+    """As outputs, updated inputs lose their names. A note if they are not in order of first use."""
+    updated = _updated(syntax, graph) if syntax.statements[1:] else []
+    if len(updated) != len(graph.outputs) or any(x.is_output for x in syntax.statements):
+        return []
+    places = {name: k for k, x in enumerate(syntax.statements) for name in x.assigned}
+    order = sorted(updated, key=places.__getitem__)
+    as_met = sorted(order, key=lambda name: graph.span(graph.inputs[name]) or (0, 0))
+    if order == as_met or places.keys() & {*graph.output_names}:
+        return []
+    return [Note("reading", f"the outputs are the new {listed(order)}, in that order")]
+
+
 def _family(name: str) -> str | None:
     """What the names of one system's equations have in common."""
     found = _FAMILY.fullmatch(name)

@@ -19,17 +19,20 @@ from adcli.parser.spellings import (
 _LONGEST_PRODUCT = 48
 
 _PI = "π𝜋𝛑𝝅"
-_OTHER_SIGNS = "".join(filter(str.isalnum, SUPERSCRIPTS)) + SUBSCRIPTS + FRACTIONS + _PI + "ˆᵀ"
+_OTHER_SIGNS = "".join(filter(str.isalnum, SUPERSCRIPTS)) + SUBSCRIPTS + FRACTIONS + _PI + "ˆᵀᐟ"
 _LONG_NAME = "|".join(map(re.escape, LONG_NAMES))
 _WORD = rf"(?!\d)(?:[^\W_{_OTHER_SIGNS}]|_(?![{{\\])|[\u0300-\u036f]|\\_|{_LONG_NAME})++"
 _COMMAND = r"\\[A-Za-z]++"
-_STYLED = rf"\\(?:{FONTS})(?: *+\{{ *+(?:[\w\[\]]|\\_|{_COMMAND} ?+)++ *+\}}| [A-Za-z](?![^\W_]))"
+_LETTER_COMMAND = rf"\\(?:var)?(?:{'|'.join(sorted(LETTER_NAMES))})(?![A-Za-z])"
+_STYLED = (
+    rf"\\(?:{FONTS})(?: *+\{{ *+(?:[\w\[\]]|\\_|{_COMMAND} ?+)++ *+\}}| [A-Za-z](?![^\W_])"
+    rf"| ?{_LETTER_COMMAND})"
+)
 _SUBSCRIPT = (
     rf"[{SUBSCRIPTS}]++| ?_ ?\{{(?:[\w, ]|\\_|{_STYLED}|{_COMMAND})++\}}"
     rf"|_(?:{_STYLED}|{_COMMAND}|[0-9]++|[^\W_])"
 )
 _INDEX = r"\[ *+[0-9]++(?: *+, *+[0-9]++)*+ *+\]"
-_LETTER_COMMAND = rf"\\(?:var)?(?:{'|'.join(sorted(LETTER_NAMES))})(?![A-Za-z])"
 _ACCENTS = "hat|tilde|bar|d?dot"
 _ACCENTED = (
     rf"\\(?:{_ACCENTS})(?: ?{_LETTER_COMMAND}| [^\W\d_](?![^\W_])"

@@ -242,8 +242,8 @@ def _unknown_function(p: Parser, token: Token) -> InputError:
     if typed[0] == "\\" and "{" not in typed:
         help = ADVICE.get(typed) or FALSE_FRIENDS.get(name)
         return p.error(f"the LaTeX command {typed} is not supported", token[1:], help)
-    if name in FALSE_FRIENDS:
-        return p.error(f"unknown function {typed}", token[1:], FALSE_FRIENDS[name])
+    if help := FALSE_FRIENDS.get(name) or FALSE_FRIENDS.get(name.lower()):
+        return p.error(f"unknown function {typed}", token[1:], help)
     is_run = len(name) <= 2 or bool(re.fullmatch("[^aeiou]{3}|.(?![a-z]{2})..", name))  # mgl, GMa
     guess, *others = _misspelled(p, name.lower()) or [""]
     message = f"unknown function {typed}" + (f": did you mean {guess}?" if guess else "")

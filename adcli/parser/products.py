@@ -249,6 +249,7 @@ def _as_letters(
     has_long_names = bool(p.multiplied_words - p.words_times_brackets)
     is_lone = any(known) and p.multiplied_words == {word} and not has_long_names
     is_lone |= bool(re.fullmatch(_RATE_BY_TIME, word)) and not _has_other_words(p, word)
+    is_typeset = not word.isascii() or p.text.startswith((*"²³⁴⁵",), token[2])
     has_inner_capital = letters[-1].isupper() and not (is_differential or has_long_names)
     if is_handwritten and not is_word:
         is_raised = p.peek() == "^" and not _CONSTANT_POWER.match(p.text, token[2])
@@ -259,7 +260,7 @@ def _as_letters(
     elif any(known) and not is_word and not p.multiplied_words:
         if any(letter in p.scope for letter in letters):
             return letters
-    elif not is_word and (p.dialect.stars_only_fractions or is_lone):
+    elif not is_word and (p.dialect.stars_only_fractions or is_lone or is_typeset):
         return _keep_whole(p, token, letters)
     elif not (is_indexed or has_inner_capital) and (not is_marked or is_differential):
         return []

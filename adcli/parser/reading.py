@@ -13,7 +13,7 @@ from adcli.graph.names import array_name, is_item, item_name, item_names
 from adcli.graph.taps import tapped
 from adcli.parser.angles import in_degrees
 from adcli.parser.building import build
-from adcli.parser.named_values import left_out, overwritten, passed_over, set_names, to_tap
+from adcli.parser.named_values import left_out, overwritten, passed_over, renamed, set_names, to_tap
 from adcli.parser.names import (
     SPELLED_OUT,
     is_letter,
@@ -223,7 +223,8 @@ def _read(
     point = values.matched(takers(graph)) if values.bare else values.named
     notes = [*syntax.notes, *reader.notes]
     notes += _clashes(set_names(syntax, graph.written), graph.written, values.named)
-    notes += passed_over(syntax, graph.written) + overwritten(syntax)
+    notes += passed_over(syntax, graph.written) + renamed(syntax, graph.written)
+    notes += overwritten(syntax)
     notes += [*left_out(syntax, graph.written), *in_degrees(graph.written, point)]
     notes += () if text.isascii() else _letters_spelled_out(graph.written)
     has_point = bool(values.named or values.bare)

@@ -57,7 +57,7 @@ FONTS = f"{VECTOR_FONTS}|mathcal|mathit|mathrm|mathsf|mathtt|mathnormal|textit|t
 SUPERSCRIPTS = {
     raised: normalize("NFKC", raised).replace("−", "-")
     for raised in "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴵᴶᴷᴸᴹᴺᴼᴾᴿᵁⱽᵂᵅᵝᵞᵟᶿᵠᵡ"
-} | {"ᵅ": "α"}
+} | {"ᵅ": "α", "ᐟ": "/"}
 """Not ᵀ and ᴴ, which transpose. Unicode's raised alpha is a Latin letter."""
 SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
