@@ -184,7 +184,7 @@ _CONVENTIONS_OF_A_FIELD = [
      "this is read as a vector, not as a binomial coefficient"),
     (r"(?<![^-+−=(] )(?<![\w\])}])\[x\]", "[x]",
      "these are read as plain brackets; the greatest integer is floor(x)"),
-    (r"(?P<place>[^\W\d]\w*+) ?[-+−] ?\d++(?:°|\^\{?\\circ)", "° circ",
+    (r"\b(?P<place>[^\W\d]\w*+) ?[-+−] ?\d++(?:°|\^\{?\\circ)", "° circ",
      "this is read in radians, though the angle beside it is in degrees"),
     (r"\b(?:[Tt]r(?:ace)?|det)\}?(?:\\left)?[( ]\\?exp\b", "exp",
      "this exp is taken item by item, not as the exponential of a matrix"),

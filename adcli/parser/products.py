@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from unicodedata import normalize
 
 from adcli.parser import limits
@@ -233,9 +233,9 @@ def _as_letters(
 ) -> list[str]:
     """A short word's letters if they are likely a product. If they only may be, a note says so."""
     word = token[0]
-    if word.isupper() and any(a == b for a, b in pairwise(letters)):  # as SSE; a product has S²
-        return []
     known = [letter == "pi" or _is_known(p, letter) for letter in letters]
+    if "SS" in word and word.isupper() and not all(known):  # a sum of squares, as SSE
+        return []
     # A δ that stands alone too is a coefficient, as is the rate at which capital wears out.
     is_coefficient = word[0] == "δ" and (known[0] or word[1:] in "Kk")
     is_differential = not is_coefficient and re.fullmatch(_DIFFERENTIAL, word)

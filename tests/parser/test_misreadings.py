@@ -702,12 +702,12 @@ def test_a_label_does_not_take_the_name_of_a_variable():
 
 @pytest.mark.parametrize("square", ["σ²", r"\sigma^2", "s^{2}"])
 def test_a_square_on_the_left_is_a_name(square):
-    found = answer("grad", f"{square} = 3*a; f = a/({square} + 1)", "--at", "a=1")
+    found = answer("grad", f"{square} = 3*a/2; f = a/(2{square} + 1)", "--at", "a=1")
     assert found["jacobian"] == [[1 / 16]]
     assert "_squared" in found["notes"][0]["message"]
 
 
-@pytest.mark.parametrize("text", ["σ² = 3*a; f = a/σ", "r^2 = r + a", "y^2 = a"])
+@pytest.mark.parametrize("text", ["σ² = 3*a; f = a/σ", "σ² = a; kσ²", "r^2 = r + a", "y^2 = a"])
 def test_an_equation_is_not_taken_for_a_square_that_is_a_name(text):
     with pytest.raises(InputError, match="found `=`"):
         read(text)

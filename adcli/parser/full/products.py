@@ -126,7 +126,7 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     if sign == "/" and ranks == [1, 1] and style == "MATLAB":
         c.note("this / is read as elementwise, where MATLAB's solves for a least-squares factor")
     is_after_division = (head.follows, sign) == ("/", "@") and not c.dialect.is_code
-    if is_after_division and isinstance(a, int) and c.shape(c.builder.arguments[a][-1]):
+    if is_after_division and isinstance(a, int) and any(map(c.shape, c.builder.arguments[a][1:])):
         c.note("this divides before it multiplies, as Python does; brackets make a longer divisor")
     if "×" in (sign, head.follows):
         _refuse_chained_cross(c, head, a, ranks)

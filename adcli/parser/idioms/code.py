@@ -121,16 +121,15 @@ def _dotted_name(p: Parser, found: Match) -> None:
 @idiom(r"\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})", ":")
 def _cell_range(p: Parser, found: Match) -> list[str] | None:
     """Part of one column of a spreadsheet, or of one row up to Z."""
+    if not p.dialect.is_excel or len(p.text) > _LONGEST_CELL:
+        return None
     left, top, right, bottom = found.groups()
     cells = []
     if left == right:
         cells = [f"{left}{row}" for row in range(int(top), int(bottom) + 1)[: _LONGEST_RANGE + 1]]
     elif top == bottom and len(left + right) == 2:
         cells = [chr(column) + top for column in range(ord(left), ord(right) + 1)]
-    is_read = (
-        len(p.text) <= _LONGEST_CELL and p.dialect.is_excel and 1 < len(cells) <= _LONGEST_RANGE
-    )
-    return ["[", *" , ".join(cells).split(), "]"] if is_read else None
+    return ["[", *" , ".join(cells).split(), "]"] if 1 < len(cells) <= _LONGEST_RANGE else None
 
 
 @idiom(

@@ -14,6 +14,8 @@ _D = r"(?:d|\\partial|\\mathrm\{d\}) ?"
 _T = rf"(?:T\b|\\(?:{FONTS})(?: T\b| ?\{{T\}}))"
 _LINE_START = r"(?:\A|[\n;$]|\\\\|\\\[|\\displaystyle|,(?: *+\\q?quad)?) *+"
 _NO_FACTOR = r" *+(?:[-−–+*/)},;·×$\n]|\\right|\\cdot|\Z)"
+_LAST_SQUARE = 500
+"""Each such label costs a pass over the text."""
 _EQUALS = re.compile(r" *+&?=(?!=)")
 
 
@@ -94,13 +96,16 @@ def _superscript_as_label(p: Parser, found: Match) -> list[str] | None:
     return _label(p, found, f"{canonical_name(found[1])}_{found[2] or 'star'}")
 
 
-@idiom(r"(?<![\w\\])(\\[A-Za-z]++|[^\W\d_xyz²])(?:²|\^2|\^\{2\})(?![\d.^])", "² ^2 ^{2")
+@idiom(r"(\\[A-Za-z]++|[^\W\d_xyz²])(?:²|\^2|\^\{2\})(?![\d.^])", "² ^2 ^{2")
 def _square_as_label(p: Parser, found: Match) -> list[str] | None:
     """As in `χ² = …`. With x, y or z, or with χ unsquared as well, it is an equation."""
     letter = canonical_name(found[1])
     if found[0] not in p.labels:
-        is_free = _EQUALS.match(p.text, found.end()) and not p.scope.alike(letter)
-        if not is_free or p.words_in_order.count(letter) > p.text.count(found[0]):
+        is_left_side = _EQUALS.match(p.text, found.end()) and found.start() < _LAST_SQUARE
+        if not is_left_side or p.scope.alike(letter):
+            return None
+        squares = re.findall(rf"{re.escape(found[0])}(?![\d.^⁰-⁹¹²³])", p.text)
+        if p.words_in_order.count(letter) != len(squares):
             return None
     return _label(p, found, f"{letter}_squared")
 
