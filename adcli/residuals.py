@@ -5,6 +5,8 @@ from itertools import pairwise
 
 LOOSEST_TOLERANCE = 0.01
 """A larger bound in a test is taken for part of the model."""
+MOST_SCALINGS = 4
+"""How many operations may stand around a test's change, as in `100 * abs(new - old) / old`."""
 _NEARLY_ONE = 0.002
 _FEWEST_PASSES = 5
 _LEAST_TO_COME = 0.01

@@ -68,12 +68,12 @@ def has_mismatch(notes: Sequence[Note]) -> bool:
 
 
 def _unless_superseded(notes: list[Note], said: Sequence[Note]) -> list[Note]:
-    """A loop's note gives way to the witness's on the same output, which has the true slope."""
+    """A loop's note gives way if the witness has the true slope for each that it doubts."""
     from adcli.analysis.convergence import Unconverged
 
     def is_superseded(note: Note) -> bool:
-        kin = (x for x in said if x.output == note.output and isinstance(note, Unconverged))
-        return any(x.kind == "mismatch" or x.span == note.span for x in kin)
+        kin = {(x.output, x.input) for x in said if x.kind == "mismatch" or x.span == note.span}
+        return isinstance(note, Unconverged) and bool(note.derivatives) and note.derivatives <= kin
 
     return [note for note in notes if not is_superseded(note)]
 

@@ -6,12 +6,13 @@ passes would add a geometric series of such changes, as in Aitken's extrapolatio
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from adcli.analysis.accuracy import distance, reference_for
+from adcli.analysis.accuracy import distance, reference_for, relative_error
 from adcli.analysis.changes import (
     Numbers,
     Place,
@@ -37,7 +38,7 @@ from adcli.diagnostics import (
 from adcli.engines import Problem, Settings
 from adcli.functions.primitives import ABS, ADD, DIV, GE, GT, LE, LT, MAX, MIN, MUL, SUB
 from adcli.graph import Graph
-from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
+from adcli.residuals import LOOSEST_TOLERANCE, MOST_SCALINGS, falls_to_zero, limit_beside
 
 _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
@@ -47,8 +48,12 @@ _IDLE = 1e-14
 _HELP = "tighten the tolerance, or end the solver with a few Newton steps"
 
 
+@dataclass(frozen=True)
 class Unconverged(Note):
     """It counts the digits of the trace's numbers, which the witness may replace."""
+
+    derivatives: frozenset[Place] = frozenset()
+    """Those that going on would change."""
 
 
 class Stop(NamedTuple):
@@ -80,14 +85,11 @@ def _has_small_factor(graph: Graph, node: int) -> bool:
 
 def _is_small_change(graph: Graph, values: list[float], node: int) -> bool:
     """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
-    has_abs = False
-    while (op := graph.ops[node]) in (ABS, MUL, DIV):
-        first, *rest = graph.arguments[node]
-        node, has_abs = (
-            rest[0] if rest and first in graph.constants else first,
-            has_abs or op is ABS,
-        )
-    if not (has_abs and op is SUB):
+    around: list[object] = []
+    while graph.ops[node] in (ABS, MUL, DIV) and len(around) < MOST_SCALINGS:
+        around.append(graph.ops[node])
+        node = min(graph.arguments[node], key=graph.constants.__contains__)
+    if not (ABS in around and graph.ops[node] is SUB):
         return False
     return abs(values[node]) <= LOOSEST_TOLERANCE * abs(values[graph.arguments[node][0]])
 
@@ -106,9 +108,8 @@ def _tests(graph: Graph, problem: Problem) -> list[_Test]:
                 limit = max(limit_beside(values[x]) if x in graph.constants else 0 for x in sides)
                 (low, residual), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
                 is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
-                is_tolerance |= bound in graph.constants and _is_small_change(
-                    graph, values, residual
-                )
+                if bound in graph.constants:
+                    is_tolerance |= _is_small_change(graph, values, residual)
                 is_tolerance &= not are_rivals(graph, *sides)
                 tests.append(_Test(position, node, graph.span(branch), low, high, is_tolerance))
             elif op and op.is_condition:  # as in isclose
@@ -215,18 +216,22 @@ def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
     return last if falls_to_zero(passes) and not has_other_exit else None
 
 
-def _hidden_corner(problem: Problem, tests: list[_Test]) -> int | None:
-    """One after a loop, whose sides are far nearer than the loop's last residual, yet apart."""
+def _on_a_hidden_corner(problem: Problem, tests: list[_Test]) -> list[Note]:
+    """One after a loop, whose sides are apart by less than the loop's last residual."""
     graph, met = problem.graph, [x for x in tests if x.is_tolerance and x.smaller < x.larger]
-    if not (met and any(_was_unmet(x, last := met[-1]) for x in tests)):
-        return None
-    values = evaluate(graph, REAL, problem.floats)
+    if not (met and any(_was_unmet(x, met[-1]) for x in tests)):
+        return []
+    values, last = evaluate(graph, REAL, problem.floats), met[-1]
     for node in graph.ancestors(graph.outputs):
         if node > last.node and graph.ops[node] in (MAX, MIN, ABS):
             a, b, *_ = *(values[x] for x in graph.arguments[node]), 0
             if 0 < abs(a - b) < last.smaller:
-                return node
-    return None
+                message = (
+                    f"{graph.quote(node)} misses its corner by less than a loop's last residual; "
+                    "at that loop's limit there may be a kink, and these slopes are one side's"
+                )
+                return [Note("reading", message, graph.span(node), help="try each side")]
+    return []
 
 
 def distances_to_limit(
@@ -242,26 +247,29 @@ def distances_to_limit(
 
 
 def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:
-    """At most one: on the number that is furthest from its limit."""
     tests = _own_tests(problem)
-    if corner := _hidden_corner(problem, tests):
-        message = (
-            f"{problem.graph.quote(corner)} misses its corner by less than a loop's last "
-            "residual; at that loop's limit there may be a kink, and these slopes are one side's"
-        )
-        return [Note("reading", message, problem.graph.span(corner), help="try each side")]
+    return _on_a_hidden_corner(problem, tests) + _on_the_limit(problem, settings, order, tests)
+
+
+def _on_the_limit(
+    problem: Problem, settings: Settings, order: int, tests: list[_Test]
+) -> list[Note]:
+    """At most one: on the number that is furthest from its limit."""
+    tolerance = tolerance_for(settings)
     for span, before, limit in _stops(problem, settings, order, tests):
         start = "this loop stops at a tolerance"
         if not limit:
             message = f"{start}; these digits are the last pass's, and its limit's may differ"
             return [Note("reading", message, span, help=_HELP)]
         error, worst = largest_change(before, limit)
-        if error > tolerance_for(settings):
+        if error > tolerance:
             kept = digits_left(error)
             message = f"{start}, and going on would leave {kept} of {entry_name(*worst)}"
-            if others := others_changed(before, limit, worst, tolerance_for(settings)):
+            if others := others_changed(before, limit, worst, tolerance):
                 message += f", and change {counted(others, 'other number')} less"
-            return [Unconverged("reading", message, span, worst[0], help=_HELP)]
+            moved = (at for at, x in before.items() if relative_error(x, limit[at]) > tolerance)
+            slopes = frozenset(at for at in moved if at[1:])
+            return [Unconverged("reading", message, span, worst[0], help=_HELP, derivatives=slopes)]
     if test := _unmet(problem.graph, tests):
         message = (
             f"this loop ends with {spell(test.larger, 2)} still above its tolerance, "

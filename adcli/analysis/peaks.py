@@ -36,7 +36,7 @@ class Peak(NamedTuple):
 def _peaks(graph: Graph, values: Sequence[float]) -> Iterator[Peak]:
     by_place: dict[Span | None, list[int]] = {}
     for node, op in enumerate(graph.ops):
-        if op in _CHOICES:
+        if op in (MAX, MIN) or (op in _CHOICES and node in graph.branches):
             by_place.setdefault(graph.span(node), []).append(node)
     # With an input for each sample, they are data, and lie on no curve.
     fewest = max(FEWEST_SAMPLES, 2 * len(graph.inputs))

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ABS, ADD, DIV, MUL, SUB
-from adcli.residuals import LOOSEST_TOLERANCE, falls_to_zero, limit_beside
+from adcli.residuals import LOOSEST_TOLERANCE, MOST_SCALINGS, falls_to_zero, limit_beside
 from adcli.tracing.comparisons import (
     Comparison,
     Residual,
@@ -49,12 +49,8 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
     """The outcome of an inequality, for the user's code. Logs it if one side is a tolerance."""
     if any(isinstance(x, float) and not isinstance(x, Box) and limit_beside(x) for x in (a, b)):
         a, b = a - 1, b - 1
-    residual, bound = (a, b) if _is_tolerance(b) else (b, a)
-    if bound is a and not _is_tolerance(a):
-        residual, bound = (b, a) if isinstance(b, Box) else (a, b)
-        if isinstance(bound, Box) or not _is_small_change(residual):
-            return truth
-    if not isinstance(residual, Box):
+    residual, bound = (a, b) if _is_residual(a, b) else (b, a)
+    if bound is a and not _is_residual(b, a):
         return truth
     with quietly():
         share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
@@ -123,6 +119,12 @@ def _site() -> object:
     return frame.f_code, frame.f_lineno
 
 
+def _is_residual(x: Any, bound: Any) -> bool:
+    if not isinstance(x, Box):
+        return False
+    return _is_tolerance(bound) or (not isinstance(bound, Box) and _is_small_change(x))
+
+
 def _is_tolerance(x: Any) -> bool:
     """A small constant, `rtol * abs(x)` or `atol + rtol * abs(x)`."""
     if not isinstance(x, Box):
@@ -138,10 +140,11 @@ def _is_tolerance(x: Any) -> bool:
 
 def _is_small_change(x: Any) -> bool:
     """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
-    has_abs = False
-    while (op := getattr(x, "op", None)) in (ABS, MUL, DIV):
-        x, has_abs = next(y for y in x.operands if isinstance(y, Box)), has_abs or op is ABS
-    if not (has_abs and op is SUB) or shape_of(x):
+    around: list[object] = []
+    while (op := getattr(x, "op", None)) in (ABS, MUL, DIV) and len(around) < MOST_SCALINGS:
+        around.append(op)
+        x = next(y for y in x.operands if isinstance(y, Box))
+    if not (ABS in around and op is SUB) or shape_of(x):
         return False
     return bool(abs(primal(x)) <= LOOSEST_TOLERANCE * abs(primal(x.operands[0].data)))
 

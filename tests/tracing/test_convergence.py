@@ -723,3 +723,10 @@ def test_a_coarse_golden_section_search_has_a_note(tmp_path):
     found = answer("grad", *written(tmp_path, search), "--at", 1)
     assert found["jacobian"][0][0] != pytest.approx(1, rel=1e-4)
     assert found["notes"][0]["message"].endswith("the slope is about 1")
+
+
+def test_a_loops_note_stays_beside_a_mismatch_in_another_input(tmp_path):
+    source = DIODE.replace("f(v)", "f(v, w)").replace("return i", "return i + 1e-12 * round(w, 4)")
+    notes = answer("grad", *written(tmp_path, source), "--at", "0.05,1")["notes"]
+    assert "no digit of ∂y/∂v" in notes[0]["message"]
+    assert notes[1]["kind"] == "mismatch"

@@ -49,11 +49,13 @@ def test_the_peaks_own_slope_is_not_called_wrong(tmp_path, claim, status):
     assert done.exit_code == status
 
 
-def test_a_black_boxs_sampled_peak_has_a_note(tmp_path):
-    source = """
+@pytest.mark.parametrize("best", ["y.max()", "np.max(y)", "max(list(y))"])
+def test_a_black_boxs_sampled_peak_has_a_note(tmp_path, best):
+    source = f"""
     from scipy import signal
     def f(z):
-        return signal.step(([1], [1, 2 * z, 1]), T=np.linspace(0, 10, 100))[1].max() - 1
+        _, y = signal.step(([1], [1, 2 * z, 1]), T=np.linspace(0, 10, 100))
+        return {best} - 1
     """
     found = answer("grad", *written(tmp_path, source), "--at", 0.3)
     true = -math.pi * math.exp(-math.pi * 0.3 / 0.91**0.5) / 0.91**1.5

@@ -41,7 +41,7 @@ class Tightening:
     has_acted = False
 
     def stand_in(self, f: Any) -> Any:
-        if (inspect.isroutine(f)) and f.__name__ in ("max", "min", "amax", "amin"):
+        if inspect.isroutine(f) and getattr(f, "__name__", "") in ("max", "min", "amax", "amin"):
             return functools.partial(self._peak, f)
         is_scipys = inspect.isfunction(f) and str(f.__module__).startswith(_PACKAGES)
         return functools.partial(self._solve, f) if is_scipys and f.__name__ in _TOLERANCES else f
