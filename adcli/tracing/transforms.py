@@ -30,25 +30,38 @@ from adcli.tracing.reruns import rerun
 from adcli.tracing.ties import Test, ties
 from adcli.tracing.trees import leaves, mapped, matching_leaves, rebuilt
 from adcli.tracing.value import Value, node, snapshot
-from adcli.tracing.witness import Witness, warn_of_tied_spectra
+from adcli.tracing.witness import Witness, warn_of_kept_values, warn_of_tied_spectra
 
 Traceable = Callable[..., Any]
 Argnums = int | Sequence[int]
 
 # An inner differentiation starts after the outer ones, so one counter serves every thread.
-_LEVELS = itertools.count(1)
+_LEVELS = itertools.count(2)
+_UNDER_WAY = {0, 1}
+"""The levels of unfinished differentiations. 0 is the user's own Values', and 1 `--function`'s."""
 
 
 class _Trace:
     """One call of a function, with each leaf of its argument traced at a new level."""
 
     def __init__(self, function: Traceable, argument: Any, has_aux: bool = False) -> None:
-        self.argument, started = argument, time.monotonic()
+        self.argument, self.level = argument, next(_LEVELS)
         self.result: Any
+        _UNDER_WAY.add(self.level)
+        try:
+            self._record(function, has_aux)
+        finally:
+            _UNDER_WAY.remove(self.level)
+
+    def _record(self, function: Traceable, has_aux: bool) -> None:
+        started = time.monotonic()
         try:
             with raising_as_python():
                 self._run(function)
         except (ZeroDivisionError, OverflowError):
+            _UNDER_WAY.remove(self.level)
+            self.level = next(_LEVELS)
+            _UNDER_WAY.add(self.level)
             with raising_as_python(False):
                 self._run(function)
         self.aux: tuple[Any, ...] = ()
@@ -65,6 +78,8 @@ class _Trace:
         failed = [self._at_this_level(x.result) for x in self.comparisons if type(x) is Failure]
         tied = ties(in_order([*self.outputs, *failed]) if failed else nodes)
         if self.linear.is_nested:  # the outer graph holds only what the derivative uses
+            if any(isinstance(x.data, Value) and x.data.level not in _UNDER_WAY for x in nodes):
+                warn_of_kept_values()
             for a, b in tied:
                 log_comparison(a.data, b.data)
             for output in self.outputs:
@@ -89,7 +104,6 @@ class _Trace:
             witness.check_cuts(cuts, [here(x.result) for x in log if type(x) is InnerResult])
 
     def _run(self, function: Traceable) -> None:
-        self.level = next(_LEVELS)
         self.comparisons: list[Comparison] = []
         with (
             naming_causes(),

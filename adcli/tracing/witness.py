@@ -91,6 +91,13 @@ def warn_of_tied_spectra(nodes: Sequence[Node]) -> None:
             return
 
 
+def warn_of_kept_values() -> None:
+    _warn(
+        "The derivative may be wrong: the function uses a value that it kept from an earlier "
+        "differentiation, and that has no slope in this one. Clear its cache before each call."
+    )
+
+
 class Witness:
     """Follows lines through the point, on which inputs move in proportion to their sizes."""
 

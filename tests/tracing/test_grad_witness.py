@@ -438,3 +438,18 @@ def test_a_continuous_loss_over_many_rows_is_run_once():
 
     assert adcli.grad(pinball)(0.3) == pytest.approx(-np.mean(DRAWS > 0.3))
     assert len(runs) == 1
+
+
+@pytest.mark.parametrize(("transform", "true"), [(adcli.grad, 3), (adcli.hessian, 6)])
+def test_a_value_that_is_cached_from_an_earlier_call_has_a_warning(transform, true):
+    squares = []
+
+    def cube(x):
+        if not squares:
+            squares.append(x * x)
+        return squares[0] * x
+
+    with warnings.catch_warnings(action="error"):
+        assert transform(cube)(1.0) == true
+    with pytest.warns(RuntimeWarning, match="kept from an earlier"):
+        transform(cube)(1.0)
