@@ -11,7 +11,10 @@ from adcli.graph import Graph, Point
 from adcli.parser.names import SPELLED_OUT, shortened
 
 _CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
-_NAME_OF_AN_ANGLE = r"(?i)(?:var)?(?:theta|phi|psi|alpha|beta|gamma|delta|ang|lat|lon|deg|tilt)"
+_NAME_OF_AN_ANGLE = (
+    r"(?i:(?:var)?(?:theta|phi|psi|alpha|beta|gamma|delta|ang|lat|lon|deg|tilt))"
+    r"|[iABC]\Z"  # of incidence, and a triangle's
+)
 _ROUND_ANGLES = frozenset([30, 45, 60, 90, 120, 135, 180, 270, 360])
 
 

@@ -1108,6 +1108,8 @@ def test_pythons_does_not_and_a_note_says_so():
         ("P = p0 + rho*gh", "not as g*h"),
         ("x = rcost", "not as r*cos t"),
         ("Q = mc*T", "not as m*c"),
+        ("h = d tan(35)", "not in degrees"),
+        ("PL = A + 10 n log(d)", "log10"),
         ("I = gm³h*(V − E)", "not as g*m"),
         ("P = 0.5*ρAv^3", "not as ρ*A*v"),
         ("A = pi x r^2", "not as a times sign"),
@@ -1154,3 +1156,7 @@ def test_a_star_between_vectors_in_latex_has_a_note():
 
 def test_a_variable_beside_degrees_has_a_note():
     assert "in radians" in read("sin(x + 30°)").notes[-1].message
+
+
+def test_an_angle_of_incidence_may_be_in_degrees():
+    assert read("sin(i)/sin(r)", ["i=40,r=25"]).notes[0].message == "i = 40 is read in radians"
