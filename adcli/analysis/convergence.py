@@ -19,7 +19,6 @@ from adcli.analysis.changes import (
     are_rivals,
     largest_change,
     numbers_up_to,
-    others_changed,
     overruling,
     tolerance_for,
 )
@@ -265,9 +264,9 @@ def _on_the_limit(
         if error > tolerance:
             kept = digits_left(error)
             message = f"{start}, and going on would leave {kept} of {entry_name(*worst)}"
-            if others := others_changed(before, limit, worst, tolerance):
+            moved = [at for at, x in before.items() if relative_error(x, limit[at]) > tolerance]
+            if others := len(moved) - 1:
                 message += f", and change {counted(others, 'other number')} less"
-            moved = (at for at, x in before.items() if relative_error(x, limit[at]) > tolerance)
             slopes = frozenset(at for at in moved if at[1:])
             return [Unconverged("reading", message, span, worst[0], help=_HELP, derivatives=slopes)]
     if test := _unmet(problem.graph, tests):

@@ -97,6 +97,7 @@ class Dialect:
             self.sample = re.sub(_COMMENT, lambda found: " " * len(found[0]), self.sample)
         has_cell = "$" in self.sample and re.search(r"(?<![\w\\])[A-Z]{1,3}\$[0-9]", self.sample)
         self.is_excel = bool(has_cell or re.match(r"[\s\ufeff]*+=", text))
+        self._shown["Excel"] = self.is_excel
 
     def search(self, pattern: str, clues: str) -> re.Match[str] | None:
         """Any match holds one of the `clues`. Without one, compiling the pattern is time wasted."""

@@ -7,11 +7,19 @@ from itertools import accumulate
 
 from adcli.graph.names import item_name
 from adcli.parser.functions import CONSTANTS, function_named
-from adcli.parser.idioms.rewriting import NUMBER, Match, idiom, refusal, say, text_before
+from adcli.parser.idioms.rewriting import (
+    ARRAY,
+    NUMBER,
+    Match,
+    idiom,
+    refusal,
+    say,
+    say_counted_from_one,
+    text_before,
+)
 from adcli.parser.names import canonical_name, shortened
 from adcli.parser.state import Parser
 
-_ARRAY = r"(?<![\w.\\])([A-Za-z]\w*+)"
 _INDICES = r"(\d{1,9}(?:, ?\d{1,9}){0,31})"
 _LONGEST_RANGE, _LONGEST_CELL = 100, 8192
 _HOLDERS = "self|this|cfg|config|args|params|hparams|opts"
@@ -118,10 +126,10 @@ def _dotted_name(p: Parser, found: Match) -> None:
         raise refusal(p, found, "is one name in R", "write _ for the dot")
 
 
-@idiom(r"\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})", ":")
+@idiom(r"\$?([A-Z]{1,3})\$?(\d{1,7}):\$?([A-Z]{1,3})\$?(\d{1,7})", ":", "Excel")
 def _cell_range(p: Parser, found: Match) -> list[str] | None:
     """Part of one column of a spreadsheet, or of one row up to Z."""
-    if not p.dialect.is_excel or len(p.text) > _LONGEST_CELL:
+    if len(p.text) > _LONGEST_CELL:
         return None
     left, top, right, bottom = found.groups()
     cells = []
@@ -140,10 +148,10 @@ def _symbols(p: Parser, found: Match) -> list[str]:
     return ["syms", *map(canonical_name, re.findall(r"\w++", found[0].partition("=")[0]))]
 
 
-@idiom(r"(?<![\w.$])(\d++),(\d++)|;", ";")
+@idiom(r"(?<![\w.$])(\d++),(\d++)|;", ";", "Excel")
 def _continental_cell(p: Parser, found: Match) -> list[str] | None:
     """Where `;` parts a spreadsheet's arguments, a comma is a decimal point."""
-    if not (p.dialect.is_excel and _has_inner_semicolon(p.text)):
+    if not _has_inner_semicolon(p.text):
         return None
     return [f"{found[1]}.{found[2]}" if found[1] else ","]
 
@@ -154,9 +162,9 @@ def _has_inner_semicolon(text: str) -> bool:
     return any(depth > 0 and c == ";" for depth, c in zip(depths, text, strict=False))
 
 
-@idiom(rf"{NUMBER}%", "%")
-def _percentage(p: Parser, found: Match) -> list[str] | None:
-    return [f"{found[1]}e-2"] if p.dialect.is_excel else None
+@idiom(rf"{NUMBER}%", "%", "Excel")
+def _percentage(p: Parser, found: Match) -> list[str]:
+    return [f"{found[1]}e-2"]
 
 
 @idiom(r"base *+=(?!=)", "base")
@@ -190,8 +198,8 @@ def _maple_logarithm(p: Parser, found: Match) -> list[str]:
     return ["log_", found[1]]
 
 
-@idiom(rf"{_ARRAY}\({_INDICES}\)", " ".join(f"({digit}" for digit in range(10)), scalar_only=True)
-@idiom(rf"{_ARRAY}\[{_INDICES}\]", "[", "R", "Julia", scalar_only=True)
+@idiom(rf"{ARRAY}\({_INDICES}\)", " ".join(f"({digit}" for digit in range(10)), scalar_only=True)
+@idiom(rf"{ARRAY}\[{_INDICES}\]", "[", "R", "Julia", scalar_only=True)
 def _item_from_one(p: Parser, found: Match) -> list[str] | None:
     """MATLAB's and Fortran's `x(1)` and R's `x[1]` are our `x[0]`."""
     array, indices = found[1], [int(index) for index in found[2].split(",")]
@@ -207,11 +215,11 @@ def _item_from_one(p: Parser, found: Match) -> list[str] | None:
         return None
     if item(0) in p.scope and not has_zero:  # the point counts from 1 as well
         return [item(0)]
-    p.note(f"the items of {shortened(array)} are counted from 1: the first is [0]", found.span())
+    say_counted_from_one(p, found)
     return [item(1)]
 
 
-@idiom(rf"{_ARRAY}(?<!_)\{{[\w, ]{{1,31}}\}}", "{")
+@idiom(rf"{ARRAY}(?<!_)\{{[\w, ]{{1,31}}\}}", "{")
 def _cell(p: Parser, found: Match) -> None:
     is_matlab = p.dialect.shows("MATLAB") or p.dialect.may_be_matlab or not p.dialect.is_latex
     if is_matlab and not function_named(found[1]) and re.search(r"\{(?:\d++|[ijk])[,}]", found[0]):

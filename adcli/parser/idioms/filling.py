@@ -4,16 +4,15 @@ import re
 from functools import lru_cache
 
 from adcli.graph.names import item_name
-from adcli.parser.idioms.rewriting import Match, idiom
+from adcli.parser.idioms.rewriting import ARRAY, Match, idiom, say_counted_from_one
 from adcli.parser.names import shortened
 from adcli.parser.state import Parser
 
-_ARRAY = r"(?<![\w.\\])([A-Za-z]\w*+)"
 _ITEM_SET = r"[ \t]*+(\w++)[(\[](\d{1,9})[)\]] *+=(?!=)"
 _FURTHEST = 5000
 
 
-@idiom(rf"{_ARRAY} *+= *+(?:np\.)?(?:zeros|empty)\((\d\d?)(, ?1)?\)(?= *+[;\r\n])", "zeros empty")
+@idiom(rf"{ARRAY} *+= *+(?:np\.)?(?:zeros|empty)\((\d\d?)(, ?1)?\)(?= *+[;\r\n])", "zeros empty")
 def _preallocation(p: Parser, found: Match) -> list[str] | None:
     """It leaves no trace if each item is set, and none is read before that."""
     array, size, is_matlab = found[1], int(found[2]), bool(p.dialect.shows("MATLAB"))
@@ -32,14 +31,13 @@ def _preallocation(p: Parser, found: Match) -> list[str] | None:
     return None
 
 
-@idiom(rf"{_ARRAY}\((?:([1-9]\d{{0,8}})\))?", "(1", "MATLAB", "Fortran")
+@idiom(rf"{ARRAY}\((?:([1-9]\d{{0,8}})\))?", "(1", "MATLAB", "Fortran")
 def _item_that_is_set(p: Parser, found: Match) -> list[str] | None:
     array, index = found.groups()
     if not (indices := _indices_set(p.dialect.sample).get(array)):
         return None
     if index and (index in indices or array in p.scope.bound):
-        message = f"the items of {shortened(array)} are counted from 1: the first is [0]"
-        p.note(message, found.span())
+        say_counted_from_one(p, found)
         return [item_name(array, int(index) - 1)]
     message = f"{shortened(array)} is set item by item, so only those items can be picked from it"
     raise p.error(message, found.span(), "write the subscript as a number")

@@ -15,6 +15,7 @@ from adcli.parser.state import Parser
 Match = re.Match[str]
 Idiom = Callable[[Parser, Match], list[str] | None]
 NUMBER = r"(?<![\w.])(\d++\.?\d*+|\.\d++)"
+ARRAY = r"(?<![\w.\\])([A-Za-z]\w*+)"
 _IDIOMS: list[tuple[str, str, tuple[str, ...], bool, Idiom]] = []
 
 
@@ -53,6 +54,11 @@ def idiom(
 
 def say(p: Parser, found: Match, reading: str) -> None:
     p.note(f"{shortened(found[0])} is read as {reading}", found.span())
+
+
+def say_counted_from_one(p: Parser, found: Match) -> None:
+    """The match's first group is an `ARRAY`."""
+    p.note(f"the items of {shortened(found[1])} are counted from 1: the first is [0]", found.span())
 
 
 def refusal(p: Parser, found: Match, cause: str, help: str) -> InputError:
