@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from adcli.functions.boxes import shape_of
-from adcli.tracing.neighbours import holds_anywhere, least
+from adcli.tracing.elementwise import holds_anywhere, least
 from adcli.tracing.ties import Test
 
 _FEWEST_PASSES = 20

@@ -179,7 +179,7 @@ def _round_array(a: Any, decimals: int = 0) -> Any:
 
 def _trunc_array(a: Any) -> Any:
     whole = np.trunc(primal(a := as_operand(a)))
-    log_rounding(a, whole - (whole <= 0), whole + (whole >= 0), False)
+    log_rounding(a, whole - (primal(a) < 0), whole + (primal(a) >= 0), False)
     return whole
 
 

@@ -6,8 +6,8 @@ from itertools import product
 from adcli.functions.boxes import primal, shape_of
 from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES, WHERE
 from adcli.residuals import LOOSEST_TOLERANCE
+from adcli.tracing.elementwise import holds_anywhere
 from adcli.tracing.linearization import Constant, Node, in_order
-from adcli.tracing.neighbours import holds_anywhere
 
 Test = Sequence[Node]
 """The two sides of a comparison."""
@@ -23,14 +23,9 @@ _MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
 
 
 def ties(nodes: Sequence[Node]) -> list[Test]:
-    """The operations that are at a break, in a guard, or at a corner when another is too.
-
-    Two corners may cancel, as in `max(x, 0) - abs(x)/2`, though their slopes at a tie do not.
-    """
-    sides = {x: _sides(x) for x in nodes if x.op in _MAY_TIE}
-    tied = [x for x, pair in sides.items() if pair and _is_tied(*pair)]
-    clamps = [pair for x, pair in sides.items() if x.op in (MAX, MIN) and is_guard(pair)]
-    return [sides[x] for x in tied if tied[1:] or x.op not in _CORNERS] + clamps
+    """The sides of the operations that are at a corner, at a break or in a guard."""
+    sides = ((x.op, _sides(x)) for x in nodes if x.op in _MAY_TIE)
+    return [x for op, x in sides if x and (_is_tied(*x) or (op in (MAX, MIN) and is_guard(x)))]
 
 
 def _sides(x: Node) -> Test:

@@ -21,8 +21,8 @@ from adcli.tracing.comparisons import (
     log_residual,
     logging_comparisons,
 )
+from adcli.tracing.elementwise import holds_anywhere
 from adcli.tracing.exceptions import quietly, raising_as_python
-from adcli.tracing.neighbours import holds_anywhere
 from adcli.tracing.refusals import package_of
 
 T = TypeVar("T")

@@ -20,10 +20,10 @@ from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions.boxes import is_numpy, primal, refusal, shape_of
 from adcli.functions.primitives import ADD, DIV, GE, GT, LE, LT, MUL, POW, SUB, WHERE
 from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding
+from adcli.tracing.elementwise import holds_anywhere, is_nan
 from adcli.tracing.exceptions import raise_as_python
 from adcli.tracing.linearization import Constant, Linearization, in_order
 from adcli.tracing.memory import Memory, is_view
-from adcli.tracing.neighbours import holds_anywhere, is_nan
 from adcli.tracing.operands import MOST_UNPACKED, apply, as_operand
 from adcli.tracing.refusals import is_read_back, made_plain, written_in_place
 from adcli.tracing.tolerances import decimals_for, tested
@@ -112,6 +112,8 @@ class Value(Tracer):
 
     def _rounded(self, result: Any, low: float, high: float) -> Any:
         log_rounding(self, float(low), float(high), 0 < high - low < 1 / 2)
+        if self.op is not None and primal(self) == 0:  # perhaps from a `floor`, which jumps there
+            log_comparison(self, 0.0)
         return result
 
     def __round__(self, digits: int | None = None) -> Any:

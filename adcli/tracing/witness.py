@@ -17,6 +17,7 @@ from adcli.diagnostics import digits_left
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ABS
 from adcli.tracing.comparisons import Cut, Residual
+from adcli.tracing.elementwise import greatest, holds_anywhere, is_nan, least
 from adcli.tracing.exceptions import quietly
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.nearness import (
@@ -27,18 +28,7 @@ from adcli.tracing.nearness import (
     single_moves,
     uneven_move,
 )
-from adcli.tracing.neighbours import (
-    MULTIPLES,
-    contradict,
-    contradict_on_a_side,
-    differ,
-    diverge,
-    holds_anywhere,
-    is_kink,
-    is_nan,
-    least,
-    relative_change,
-)
+from adcli.tracing.neighbours import MULTIPLES, Neighbours, differ, relative_change
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
 from adcli.tracing.ties import ZERO, Test, branches_meet, is_guard
@@ -68,9 +58,12 @@ _CONTRADICTED = (
     "differences of the function contradict it. The result seems to move through a comparison or "
     "a rounding, as in a bisection, a special case, a loop that stops early, or corners that cancel"
 )
-_JUMPS = "the function or its slope jumps at this point, and the result is that of one side"
+_JUMPS = (
+    "the function or its slope jumps at this point, so the result is one side's, or a convention"
+)
 _GUARDED = "it holds only inside a narrow guard, such as `x < 1e-8`, and differs beyond it"
 _UNSETTLED = "a loop stops at a tolerance, and going on would leave"
+_INEXACT = "a search or a special case stops short, and differences of the function bear out"
 _RAN_OUT = "a loop runs out of passes before it meets its tolerance"
 _OTHER_VALUE = (
     "on plain numbers the function gives another value. It may catch an error that only tracing "
@@ -168,7 +161,7 @@ class Witness:
         is_count = self._is_small and count >= _A_SAMPLE and not branches_meet(self.outputs)
         is_suspect = only_tested or is_count or counts_down(tests)
         reach = _SUSPECTS_REACH if is_suspect else _CHANCE / count
-        small = reach * max(1.0, *(-least(-gap) for gap in gaps))
+        small = reach * max(1.0, *map(greatest, gaps))
         pairs = zip(tests, gaps, strict=True)
         near = [test for test, gap in pairs if is_near(test[0].data, gap, reach, small)]
         if not near:
@@ -263,22 +256,23 @@ class Witness:
                 endless_sides.add(h > 0)
             except Exception as error:  # the domain may end at the point
                 is_refused |= isinstance(error, TypeError)  # an inner differentiation still traces
-        by_output = [
-            (y, {h: rises[row] for h, rises in moved.items() if least(rises[row]) < math.inf})
-            for row, y in enumerate(self.outputs)
-        ]
-        if any(contradict(rises, steps, y.data, slopes[y]) for y, rises in by_output):
+        outputs = []
+        for row, y in enumerate(self.outputs):
+            rises = {h: xs[row] for h, xs in moved.items() if least(xs[row]) < math.inf}
+            outputs.append(Neighbours(y.data, slopes[y], rises, *sorted(steps)))
+        is_tied = distance <= _AT_A_TIE
+        if any(map(Neighbours.contradict, outputs)):
             yield _CONTRADICTED
-        at_a_tie = by_output if distance <= _AT_A_TIE else []
-        if any(diverge(rises, steps, y.data, slopes[y]) for y, rises in at_a_tie):
+        if is_tied and any(map(Neighbours.diverge, outputs)):
             yield _JUMPS
-        inside = by_output if is_guarded else []
-        if any(contradict_on_a_side(rises, steps, y.data, slopes[y]) for y, rises in inside):
+        if is_guarded and any(map(Neighbours.contradict_on_a_side, outputs)):
             yield _GUARDED
-        if any(is_kink(rises, steps, y.data, slopes[y]) for y, rises in at_a_tie):
+        if is_tied and any(map(Neighbours.kink, outputs)):
             yield _JUMPS
         if is_refused and not moved:
             yield _ISOLATED
+        if (miss := max(map(Neighbours.proven_error, outputs))) > _SETTLED:
+            yield f"{_INEXACT} {digits_left(miss)}"
 
     def _only_in(self, tests: Sequence[Test]) -> set[Node]:
         """The inputs that reach these tests and no output."""

@@ -1,6 +1,7 @@
 """`adcli.grad` warns where the result moves through a comparison, and nowhere else."""
 
 import math
+import re
 import warnings
 
 import numpy as np
@@ -85,6 +86,11 @@ def sparsemax(z):
     return np.maximum(z - (np.cumsum(ranked)[support - 1] - 1) / support, 0)
 
 
+def interpolated(x, table=(0.0, 1.0, 4.0)):
+    low, high = int(np.floor(x)), int(np.ceil(x))
+    return table[low] + (x - low) * (table[high] - table[low])
+
+
 CUT = {
     "outside the slopes of both sides": (lambda x: x if x > 0 else x / 2 if x else 0.0, 0.0),
     "two ties that are settled apart": (lambda z: sparsemax(z)[1], np.array([2.0, 1.0, 0.0])),
@@ -126,6 +132,9 @@ CUT = {
     "a dict of inputs": (lambda p: p["a"] * kepler(p["m"]), {"a": 2.0, "m": 1.0}),
 }
 KINKS = {
+    "one corner": (lambda x: np.maximum(x, 0), 0.0, 1),
+    "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
+    "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
     "kink": (lambda x: x if x > 0 else 0.0, 0.0, 0),
     "between the slopes of both sides": (lambda x: x if x > 0 else -x if x else 0.0, 0.0, 0),
@@ -136,7 +145,8 @@ KINKS = {
     "a limit at 1": (lambda x: np.log(x) / (x - 1) if x < 1 else 1.0, 1.0, 0),
 }
 WHOLE = {
-    "one corner": (lambda x: np.maximum(x, 0), 0.0, 1),
+    "a corner that is squared away": (lambda x: x + np.maximum(x, 0) ** 2, 0.0, 1),
+    "a kink that is missed by a hair": (lambda x: x if x > 0 else x / 2, 1e-7, 1),
     "steep on both sides": (
         lambda x: 1 / (1 + np.exp(-1e3 * x)) if x <= 0 else 1 - 1 / (1 + np.exp(1e3 * x)),
         0.0,
@@ -260,8 +270,22 @@ def test_code_that_merely_branches_runs_once():
 
     for point in np.random.default_rng(0).normal(size=(20, 30)):
         adcli.grad(rectified)(point)
-    adcli.grad(lambda x: runs.append(x) or x**2 + abs(x) ** 3)(0.0)
-    assert len(runs) == 21
+    assert len(runs) == 20
+
+
+@pytest.mark.parametrize("passes", [30, 45, 100])
+def test_the_height_of_a_peak_that_a_search_finds_has_a_count_of_digits(passes):
+    def height(p):
+        low, high = 0.0, 10.0
+        for _ in range(passes):
+            a, b = (2 * low + high) / 3, (low + 2 * high) / 3
+            low, high = (a, high) if a * np.exp(-p * a) < b * np.exp(-p * b) else (low, b)
+        return low * np.exp(-p * low)
+
+    with pytest.warns(RuntimeWarning, match="bear out about") as caught:
+        error = abs(adcli.grad(height)(0.7) * -math.e * 0.7**2 - 1)
+    digits = int(re.search(r"about (\d+)", str(caught[0].message))[1])
+    assert digits == pytest.approx(-math.log10(error), abs=1)
 
 
 def test_a_hessian_warns_of_a_special_case_amid_code_that_cannot_be_traced():

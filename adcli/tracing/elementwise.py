@@ -1,0 +1,29 @@
+"""Tests and measures that take a float or an array alike, with no need of NumPy."""
+
+import math
+from typing import Any
+
+from adcli.functions.boxes import shape_of
+
+Truths = Any
+"""One for each element."""
+
+
+def is_nan(x: Any) -> Truths:
+    return x != x  # noqa: PLR0124
+
+
+def holds_anywhere(truths: Truths) -> bool:
+    return truths if type(truths) is bool else bool(truths.any())
+
+
+def least(x: Any) -> float:
+    """The least finite element."""
+    if shape_of(x):
+        return float(x.min(initial=math.inf, where=abs(x) < math.inf))
+    return float(x) if math.isfinite(x) else math.inf
+
+
+def greatest(x: Any) -> float:
+    """The greatest finite element."""
+    return -least(-x)
