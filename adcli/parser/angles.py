@@ -15,6 +15,7 @@ _NAME_OF_AN_ANGLE = (
     r"(?i:(?:var)?(?:theta|phi|psi|alpha|beta|gamma|delta|ang|lat|lon|deg|tilt))"
     r"|[iABC]\Z"  # of incidence, and a triangle's
 )
+_LARGEST_RADIANS = 10
 _ROUND_ANGLES = frozenset([30, 45, 60, 90, 120, 135, 180, 270, 360])
 
 
@@ -24,15 +25,22 @@ def in_degrees(graph: Graph, point: Point) -> Iterator[Note]:
         return
     angles: set[int] = set()
     for node in reversed(range(len(graph))):
-        op, operands = graph.ops[node], graph.arguments[node]
-        if (op and op.name in _CIRCULAR) or (node in angles and _keeps_the_unit(graph, node)):
-            angles.update(operands)
+        if _is_circular(graph, node) or (node in angles and _keeps_the_unit(graph, node)):
+            angles.update(graph.arguments[node])
     for name, node in graph.inputs.items():
-        if node in angles and isinstance(x := point.get(name), Decimal) and _is_likely(name, x):
+        if not (node in angles and isinstance(x := point.get(name), Decimal)):
+            continue
+        # A calculus exercise has one input, or uses it as a number too: `x*sin(x)`.
+        is_only_angle = all(y in angles or _is_circular(graph, y) for y in graph.users[node])
+        if _is_likely(name, x, is_only_angle and len(graph.inputs) > 1):
             name = shortened(name)
             hint = f"for degrees, write radians({name}) in the formula"
             yield Note("reading", f"{name} = {x} is read in radians", graph.span(node), help=hint)
             return
+
+
+def _is_circular(graph: Graph, node: int) -> bool:
+    return getattr(graph.ops[node], "name", None) in _CIRCULAR
 
 
 def _keeps_the_unit(graph: Graph, node: int) -> bool:
@@ -42,7 +50,9 @@ def _keeps_the_unit(graph: Graph, node: int) -> bool:
     return graph.ops[node] in (ADD, SUB, NEG)
 
 
-def _is_likely(name: str, x: Decimal) -> bool:
+def _is_likely(name: str, x: Decimal, is_only_angle: bool) -> bool:
     size = x.copy_abs()
     is_angle = re.match(_NAME_OF_AN_ANGLE, name.translate(SPELLED_OUT))
+    if is_only_angle and name != "t" and _LARGEST_RADIANS < size < 90:
+        return True
     return size in _ROUND_ANGLES or (bool(is_angle) and tau < float(size) <= max(_ROUND_ANGLES))

@@ -49,7 +49,10 @@ _SIGNS_OF_BASE_TEN = (
     r"\A(?!(?s:.*)(?:exp|np\.|math\.|;))(?:M_?[wLs] ?=|.*?[-+] ?\d\d\.\d++ ?\* ?log\()",
     r"\A\\?\w++ ?= ?(?:a|\\?log \w) ?[-+−] ?\w ?\\?log \w[\s.]*+\Z",  # a straight line on log paper
     r"\A[^*]*?\d\.(?![05]\b)\d[^*]*+\Z",  # typeset, with a measured constant: an empirical law
-    # A quantity that has a symbol and no e in its law, with the log of a ratio or with no bracket.
+    # A quantity that has a symbol and no e in its law: on a scale such as magnitudes or decibels,
+    r"\A(?![fgyz]\b)\w++ ?=(?!.*(?:[;\n=]|exp|e\^|sum|np\.|math\.))"
+    r".*?(?<![\w.])(?!0?\.5|[12]\b)[\d.]++\)? ?\* ?log\((?![xy]\b)",
+    # or with the log of a ratio, or with no bracket.
     r"\A[\s$]*+(?!(?:[DL]_\w+|N?L+|K?L|D|Loss)\b)[A-Z]\w{0,4} ?="
     r"(?!.*(?:[;\n=]|exp|e\^|sum|np\.|math\.))"
     r".*?(?:log ?(?:\\left)?(?:\(?\\frac|\((?:[^()/]|\([^()]{0,60}\)){1,60}/)|(?<!\\)log \w)",

@@ -174,7 +174,13 @@ def test_letters_run_together_mean_what_they_do_in_print(joined, meant):
 
 @pytest.mark.parametrize(
     ("text", "at"),
-    [("v^2*sin(2*theta)", "v=10, theta=40"), ("cos(a - b)", "a=1, b=-90"), ("tan(φ/2)", "φ=23.5")],
+    [
+        ("v^2*sin(2*theta)", "v=10, theta=40"),
+        ("cos(a - b)", "a=1, b=-90"),
+        ("tan(φ/2)", "φ=23.5"),
+        ("m*g*sin(a)", "m=2, a=35, g=9.8"),
+        ("d*tan(x)", "d=20, x=37.5"),
+    ],
 )
 def test_an_angle_that_looks_like_degrees_has_a_note(text, at):
     assert "is read in radians" in notes(text, at)
@@ -186,6 +192,8 @@ def test_an_angle_that_looks_like_degrees_has_a_note(text, at):
         *((text, "theta=45") for text in ("sin(theta*pi/180)", "sin(radians(theta))", "theta^2")),
         *(("sin(theta)", f"theta={x}") for x in ("6", "pi/4", "1e22")),
         ("sin(w*t)", "w=2, t=30"),
+        ("a*x*sin(x)", "a=2, x=35"),
+        ("a*sin(t)", "a=2, t=35"),
         ("sin(x)", "x=10"),
     ],
 )
@@ -1119,6 +1127,8 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        ("m = M + 5*log(d) - 5", "log10"),
+        ("M = 2/3*log(M0) - 10.7", "log10"),
         ("x = acos^3(t)", "not as a times"),
         ("x = acos(t); y = asin(t)", "not as a times"),
         ("I = V/(4.7k + R)", "not as a unit"),
@@ -1160,3 +1170,10 @@ def test_a_variable_beside_degrees_has_a_note():
 
 def test_an_angle_of_incidence_may_be_in_degrees():
     assert read("sin(i)/sin(r)", ["i=40,r=25"]).notes[0].message == "i = 40 is read in radians"
+
+
+@pytest.mark.parametrize("cost", ["e^T e", "e^Te", "e^{T} e"])
+def test_an_error_called_e_is_transposed_like_any_vector(cost):
+    formula = f"e = r - y; L = {cost}"
+    assert invoke("check", formula, "--wrt", "y", "--claim=-2*(r - y)").exit_code == 0
+    assert invoke("check", formula, "--wrt", "y", "--claim=2*(r - y)").exit_code == 1

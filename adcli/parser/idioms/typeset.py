@@ -156,10 +156,15 @@ def _has_exponent_t(p: Parser, found: Match) -> bool:
     return "T" in p.scope if is_result else p.is_variable("T")
 
 
+def _is_exponential(p: Parser, found: Match) -> bool:
+    """`e^T` is, unless e is a variable, as an error often is."""
+    return bool(re.search(r"(?<!\w)e\Z", text_before(p, found))) and not p.is_variable("e")
+
+
 @idiom(r"\^T[A-Za-z]{1,3}(?:_\w)?\b", "^T", scalar_only=True)
 def _transpose_and_factors(p: Parser, found: Match) -> None:
-    is_of_vector = re.search(r"(?:(?<!\w)(?!e)[^\W\d]|\))\Z", text_before(p, found))
-    is_power = _has_exponent_t(p, found) or p.is_variable(found[0][1:])
+    is_of_vector = re.search(r"(?:(?<!\w)[^\W\d]|\))\Z", text_before(p, found))
+    is_power = _has_exponent_t(p, found) or _is_exponential(p, found) or p.is_variable(found[0][1:])
     if is_of_vector and not is_power and p.may_guess and "*" not in p.dialect.sample:
         raise refusal(p, found, "looks like a transpose", "for a power, give T a value")
 
@@ -167,8 +172,8 @@ def _transpose_and_factors(p: Parser, found: Match) -> None:
 @idiom(rf"\^ *+(?:{_T}|\{{{_T}\}})(?= *+([\w(\\@*]?))", "T", scalar_only=True)
 def _transpose(p: Parser, found: Match) -> None:
     """Only a power of a name or of a bracket can be a transpose. The full language reads that."""
-    base = re.search(r"(?:(?<!\w)(?!e\b)[^\W\d]\w*|([)}]))\Z", text_before(p, found))
-    if not base or _has_exponent_t(p, found):
+    base = re.search(r"(?:(?<!\w)[^\W\d]\w*|([)}]))\Z", text_before(p, found))
+    if not base or _has_exponent_t(p, found) or _is_exponential(p, found):
         return
     bracket = re.search(r"\([^()]*+\)\Z", text_before(p, found))
     is_square = bracket and bracket[0] in p.text[found.end() : found.end() + 200]
