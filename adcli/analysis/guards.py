@@ -12,9 +12,10 @@ from adcli.analysis.changes import are_rivals, divisors, numbers_up_to, overruli
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
-from adcli.diagnostics import Note, Number, Span, entry_name, spell
+from adcli.diagnostics import Note, Number, Span, entry_name, is_finite, spell
+from adcli.engines import Problem
 from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
-from adcli.graph import Graph
+from adcli.graph import Graph, Point
 
 _TOLERANCE = 2e-6
 """Away from 0, a test further off on one side is a kink that the point is meant to miss."""
@@ -23,7 +24,9 @@ _OUTSIDE = 1.1, 1.7
 _SLOW_REACH = 0.02
 _FEWEST_ROUNDS, _SEARCHES_REACH = 10, 0.003
 _FEW_BRANCHES = 4
-_JUST_OFF_0 = Decimal("1e-20")
+_JUST_OFF = Decimal("1e-20")
+_OFF = 0.05
+"""A series in place of the general formula may be off by this share."""
 _BEND = 0.2
 """The slopes beside a guard and across it may differ by this share."""
 _SLACK, _COARSE = 1e-12, 1e-3
@@ -113,11 +116,13 @@ def on_one_sided_guards(
             if (output, name) in noted:
                 continue
             beyond = _beyond_a_guard(line, near, row, float(entry), order)
-            inside = () if entry else _inside_a_stand_in(lines, row, name, order)
+            inside = _inside_a_stand_in(lines, row, name, float(entry), order)
             yield from islice(chain(beyond, inside), 1)
 
 
-def _inside_a_stand_in(lines: Lines, row: int, name: str, order: int) -> Iterator[Note]:
+def _inside_a_stand_in(
+    lines: Lines, row: int, name: str, entry: float, order: int
+) -> Iterator[Note]:
     """As `if x < 0.01: return 1` at 0.001, where the other branch divides 0 by 0, or nearly."""
     problem, graph, output = lines.problem, lines.graph, lines.graph.output_names[row]
     place, find = (output, *[name] * order), partial(reference_for, settings=lines.settings)
@@ -127,17 +132,31 @@ def _inside_a_stand_in(lines: Lines, row: int, name: str, order: int) -> Iterato
         general = overruling(problem, position) if is_tested else None
         if not (general and _nearly_divides_by_0(general, problem.floats, name)):
             continue
-        point = problem.point if problem.floats[name] else {**problem.point, name: _JUST_OFF_0}
-        found = numbers_up_to(order, general, replace(problem, point=point, wrt=[name]), find)
-        value, entry = float(found[output,]), float(found[place])
+        if _times_made(general, graph.span(test)) > _times_made(graph, graph.span(test)):
+            continue  # it ends a loop
+        beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))
+        sides = (numbers_up_to(order, general, x, find) for x in beside)
+        if not (found := next((x for x in sides if is_finite(x[output,])), None)):
+            continue
+        value, other = float(found[output,]), float(found[place])
         is_same = math.isclose(value, lines.oblique.code(0)[row], rel_tol=_COARSE)
-        if is_same and _SLACK * abs(value) < abs(entry) < math.inf:
+        if is_same and _SLACK * abs(value) + _OFF * abs(entry) < abs(other - entry) < math.inf:
             message = (
-                f"{entry_name(*place)} is 0 only by the guard {graph.quote(test)}; "
-                f"the general formula gives {spell(entry)}"
+                f"{entry_name(*place)} is {spell(entry)} only by the guard {graph.quote(test)}; "
+                f"the general formula gives {spell(other)}"
             )
             yield _guard_note(message, graph.span(test), output, name, order)
             return
+
+
+def _times_made(graph: Graph, test: Span | None) -> int:
+    return sum(graph.span(x) == test for x in graph.branches)
+
+
+def _beside(problem: Problem, name: str) -> Iterator[Point]:
+    """Just above the point and just below it, where the general formula may have a value."""
+    x = Decimal(repr(problem.floats[name]))
+    return ({**problem.point, name: x + side * _JUST_OFF * (abs(x) or 1)} for side in (1, -1))
 
 
 def _nearly_divides_by_0(graph: Graph, point: Mapping[str, float], name: str) -> bool:

@@ -180,9 +180,12 @@ SLERP = "def f(x): return 0.7 if np.cos(x) > 0.998 else np.sin(0.7 * x) / np.sin
         ("grad", EFFECTIVENESS.replace("1e-6", "0.01"), 0.001, -0.002 / 3),
         ("grad", SLERP, 0.02, 0.02 * 0.119),
         ("hessian", SLERP, 0, 0.119),  # t(1 - t²)/3
+        ("grad", "def f(x): return 10.0 if x > 0.999 else (1 - x**10) / (1 - x)", 1, 45),
+        ("grad", "def f(x): return 1 if x > 0.99 else np.arccos(x) / np.sqrt(1 - x*x)", 1, -1 / 3),
+        ("grad", SLERP.replace("0.7 if", "0.7 * np.cos(x / 9) if"), 0.02, 0.02 * 0.119),
     ],
 )
-def test_a_0_inside_a_wide_stand_in_has_the_general_formulas_beside_it(
+def test_a_derivative_inside_a_wide_stand_in_has_the_general_formulas_beside_it(
     tmp_path, command, text, x, entry
 ):
     (note,) = answer(command, *written(tmp_path, text), "--at", x)["notes"]
