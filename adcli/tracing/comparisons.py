@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from adcli.functions.boxes import primal
+
 Comparison = tuple[Any, ...]
 
 
@@ -56,6 +58,11 @@ _LOG = ContextVar[list[Comparison] | None]("comparisons", default=None)
 def log_comparison(*operands: Any) -> None:
     if (log := _LOG.get()) is not None:
         log.append(operands)
+
+
+def log_tie(x: Any) -> None:
+    """The least change of `x` may change the code's path, so the function is run nearby."""
+    log_comparison(x, primal(x))
 
 
 def log_rounding(x: Any, low: Any, high: Any, to_decimals: bool) -> None:

@@ -27,3 +27,8 @@ def least(x: Any) -> float:
 def greatest(x: Any) -> float:
     """The greatest finite element."""
     return -least(-x)
+
+
+def has_repeats(ordered: Any) -> bool:
+    """Whether two neighbours are equal to 12 digits of the largest."""
+    return holds_anywhere(abs(ordered[1:] - ordered[:-1]) <= 1e-12 * greatest(abs(ordered)))

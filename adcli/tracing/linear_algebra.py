@@ -12,7 +12,8 @@ import numpy as np
 from adcli.functions import arrays, factoring, matrices, spectra
 from adcli.functions.array_composites import Definition
 from adcli.functions.boxes import Box, lacking, primal, shape_of
-from adcli.tracing.comparisons import log_comparison
+from adcli.tracing.comparisons import log_tie
+from adcli.tracing.elementwise import has_repeats
 from adcli.tracing.operands import TRACED, as_operand
 
 _WORST_CONDITION = 1e8
@@ -91,9 +92,16 @@ def _symmetric(a: Any, triangle: str) -> Any:
     return matrices.tril(a) + matrices.tril(a).T - matrices.diag(matrices.diag(a))
 
 
+def _in_order(values: Any) -> Any:
+    """Eigenvalues and singular values are sorted, so two that meet have a corner."""
+    if has_repeats(primal(values)):
+        log_tie(values)
+    return values
+
+
 @_for_each_matrix
 def eigvalsh(a: Any, UPLO: str = "L") -> Any:
-    return spectra.eigenvalues(_symmetric(a, UPLO))
+    return _in_order(spectra.eigenvalues(_symmetric(a, UPLO)))
 
 
 @_for_each_matrix
@@ -101,28 +109,28 @@ def eigh(a: Any, UPLO: Any = "L") -> Any:
     vectors = spectra.eigenvectors(whole := _symmetric(a, UPLO))
     theirs = np.linalg.eigh(arrays.plain_floats(a), UPLO)[1]  # whose signs depend on the triangle
     signs = np.where(np.sum(primal(vectors) * theirs, 0) < 0, -1, 1)
-    return EighResult(spectra.eigenvalues(whole), vectors * signs)
+    return EighResult(_in_order(spectra.eigenvalues(whole)), vectors * signs)
 
 
 @_for_each_matrix
 def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     a = _whole(a, "svd")
     if not compute_uv:
-        return spectra.singular_values(a)
+        return _in_order(spectra.singular_values(a))
     if full_matrices and a.shape[0] != a.shape[1]:
         raise TypeError(
             "adcli cannot differentiate the full numpy.linalg.svd of a matrix that is not square. "
             "Its extra vectors are arbitrary, so pass full_matrices=False."
         )
     left, right = spectra.singular_vectors(a, True), spectra.singular_vectors(a, False)
-    return SVDResult(left, spectra.singular_values(a), right.T)
+    return SVDResult(left, _in_order(spectra.singular_values(a)), right.T)
 
 
 @_for_each_matrix
 def pinv(a: Any) -> Any:
     a = _whole(a, "pinv")
-    if np.any(np.linalg.matrix_rank(plain := primal(a)) < min(shape_of(a)[-2:])):
-        log_comparison(a, plain)  # where the rank rises, there is a pole
+    if np.any(np.linalg.matrix_rank(primal(a)) < min(shape_of(a)[-2:])):
+        log_tie(a)  # where the rank rises, there is a pole
     return spectra.pinv(a)
 
 

@@ -1,4 +1,4 @@
-"""How near a comparison is to flipping, and the moves of the inputs that may flip it."""
+"""How near a comparison is to flipping."""
 
 import math
 from collections.abc import Sequence
@@ -29,28 +29,9 @@ def is_near(side: Any, gap: Any, reach: float, small: float) -> bool:
     return least(gap - reach * abs(side)) <= small or not holds_anywhere(side != 0)
 
 
-def gap_of(test: Test) -> Any:
-    return abs(test[0].data - test[1].data)
-
-
 def distance_to_flip(gap: Any, slope: Any) -> float:
     """How far along the line a gap closes, to first order. With no slope, the gap must serve."""
     if not shape_of(gap) and slope == 0:  # a sum of squares at 0; in an array, often a dead unit
         return math.sqrt(gap)
     has_slope = abs(slope) < math.inf  # a norm has none at 0
     return min(least((gap + _TINY) / (abs(slope) + _TINY)), least(gap + has_slope))
-
-
-def uneven_move(x: Any, position: int) -> Any:
-    """Uneven, so that no difference of two inputs stays as it is."""
-    size = abs(x) + (x == 0)
-    if not shape_of(x):
-        return size * (1 + math.cos(position) / 2)
-    import numpy as np
-
-    return size * (1 + np.cos(position + np.arange(x.size) * math.e).reshape(x.shape) / 2)
-
-
-def single_moves(move: Any) -> list[Any]:
-    """The moves of one item at a time."""
-    return [move * (move == item) for item in move.flat] if shape_of(move) else [move]

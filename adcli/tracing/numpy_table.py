@@ -23,8 +23,9 @@ from adcli.functions.composites import COMPOSITES
 from adcli.functions.primitives import WHERE
 from adcli.functions.special import SPECIAL_COMPOSITES
 from adcli.tracing import linear_algebra as linalg
-from adcli.tracing.comparisons import log_comparison, log_cut, log_rounding
+from adcli.tracing.comparisons import log_comparison, log_cut, log_rounding, log_tie
 from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.moves import uneven_move
 from adcli.tracing.operands import TRACED, apply, as_operand
 from adcli.tracing.refusals import name_of
 from adcli.tracing.tolerances import decimals_for, tested
@@ -32,6 +33,8 @@ from adcli.tracing.tracer import Tracer
 
 _MOST_EXACT_ROWS = 30
 """Of a constant matrix whose elimination is recorded, which takes rows³ nodes."""
+
+_NUDGE = 1e-13
 
 
 class Entry(NamedTuple):
@@ -76,7 +79,7 @@ def _extreme(find: Definition) -> Entry:
         if (tied := np.count_nonzero(primal(a) == primal(best))) > best.size:
             log_comparison(a, best)
             if tied == a.size:  # they may part only at second order, which no slope shows
-                log_comparison(total := np.sum(best), primal(total))
+                log_tie(np.sum(best))
         return best if keepdims else reshape(best, np.squeeze(primal(best), axis).shape)
 
     return Entry(on_arrays)
@@ -87,9 +90,14 @@ def _searching(function: Definition) -> Entry:
     plainly = _piecewise_constant(function).on_arrays
 
     def on_arrays(*args: Any, **kwargs: Any) -> Any:
-        for x in (x for x in args if isinstance(x, Box)):
-            log_cut(function.__name__, as_operand(x))
-        return plainly(*args, **kwargs)
+        found = plainly(*args, **kwargs)
+        for k, x in ((k, as_operand(x)) for k, x in enumerate(args) if isinstance(x, Box)):
+            log_cut(function.__name__, x)
+            nudge = _NUDGE * uneven_move(primal(x), k)
+            nudged = ((*args[:k], primal(x) + h, *args[k + 1 :]) for h in (nudge, -nudge))
+            if any(np.any(plainly(*others, **kwargs) != found) for others in nudged):
+                log_tie(x)
+        return found
 
     return Entry(on_arrays)
 

@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 from adcli.functions.boxes import primal, shape_of
-from adcli.functions.primitives import ABS, DIV, LN, MAX, MIN, POW, PRIMITIVES, WHERE
-from adcli.residuals import LOOSEST_TOLERANCE
+from adcli.functions.primitives import (
+    ABS,
+    ADD,
+    DIV,
+    LN,
+    MAX,
+    MIN,
+    POW,
+    PRIMITIVES,
+    SQRT,
+    SUB,
+    WHERE,
+)
 from adcli.tracing.elementwise import holds_anywhere
 from adcli.tracing.linearization import Constant, Node, in_order
 
@@ -13,10 +25,11 @@ Test = Sequence[Node]
 """The two sides of a comparison."""
 
 ZERO = Constant(0.0)
-_WIDEST_GUARD = 1e-4
+_WIDEST_GUARD, _WIDEST_LEVEL_GUARD = 1e-4, 0.02
+_FEW_ULPS = 4e-15
 _MEETING = 0.01
 _CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
-_BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN])
+_BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN, SQRT])
 """In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
 _STEPS = frozenset([PRIMITIVES["floor"], PRIMITIVES["ceil"]])
 _MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
@@ -25,7 +38,7 @@ _MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
 def ties(nodes: Sequence[Node]) -> list[Test]:
     """The sides of the operations that are at a corner, at a break or in a guard."""
     sides = ((x.op, _sides(x)) for x in nodes if x.op in _MAY_TIE)
-    return [x for op, x in sides if x and (_is_tied(*x) or (op in (MAX, MIN) and is_guard(x)))]
+    return [x for op, x in sides if x and _is_tied(op, x)]
 
 
 def _sides(x: Node) -> Test:
@@ -39,8 +52,18 @@ def _sides(x: Node) -> Test:
     return x.operands[-1], x if x.op in _STEPS else ZERO
 
 
-def _is_tied(a: Node, b: Node) -> bool:
-    return holds_anywhere(primal(a.data) == primal(b.data))
+def gap_of(test: Test) -> Any:
+    """Between its sides. It is 0 where rounding may be all that parts them."""
+    a, b = test
+    gap = abs(primal(a.data) - primal(b.data))
+    size = a.operands[0] if a.op is ADD or a.op is SUB else a  # which may have cancelled
+    return gap * (gap > _FEW_ULPS * abs(primal(size.data)))
+
+
+def _is_tied(op: object, test: Test) -> bool:
+    if op is SQRT:  # a sum of squares of rounding errors, as for the spread of equal numbers
+        return holds_anywhere(primal(test[0].data) <= _FEW_ULPS**2)
+    return holds_anywhere(gap_of(test) == 0) or (op in (MAX, MIN) and is_guard(test))
 
 
 def is_guard(test: Test, is_level: bool = False) -> bool:
@@ -48,7 +71,7 @@ def is_guard(test: Test, is_level: bool = False) -> bool:
 
     A guard that leaves the result level may be wider, with the number as near to its centre.
     """
-    widest = LOOSEST_TOLERANCE if is_level else _WIDEST_GUARD
+    widest = _WIDEST_LEVEL_GUARD if is_level else _WIDEST_GUARD
     for (x, bound), centre in product((test, test[::-1]), (0, 1)):
         width = abs(primal(bound.data) - centre) if isinstance(bound, Constant) else 0
         is_narrow = (width > 0) & (width <= widest)

@@ -94,7 +94,7 @@ class _Trace:
             return [here(as_operand(y)) for y in leaves(result[0] if self.aux else result)]
 
         here, log = self._at_this_level, self.comparisons
-        tests = [list(map(here, x)) for x in log if type(x) is tuple] + tied
+        tests = [*tied, *(list(map(here, x)) for x in log if type(x) is tuple)]
         cuts = [Cut(x.function, here(x.operand)) for x in log if isinstance(x, Cut)]
         witness = Witness(self.inputs, self.outputs, again)
         if kinds := [x.kind for x in log if type(x) is Unwrapped]:

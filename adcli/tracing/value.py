@@ -19,7 +19,7 @@ from adcli.arithmetic.real import REAL
 from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions.boxes import is_numpy, primal, refusal, shape_of
 from adcli.functions.primitives import ADD, DIV, GE, GT, LE, LT, MUL, POW, SUB, WHERE
-from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding
+from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding, log_tie
 from adcli.tracing.elementwise import holds_anywhere, is_nan
 from adcli.tracing.exceptions import raise_as_python
 from adcli.tracing.linearization import Constant, Linearization, in_order
@@ -113,7 +113,7 @@ class Value(Tracer):
     def _rounded(self, result: Any, low: float, high: float) -> Any:
         log_rounding(self, float(low), float(high), 0 < high - low < 1 / 2)
         if self.op is not None and primal(self) == 0:  # perhaps from a `floor`, which jumps there
-            log_comparison(self, 0.0)
+            log_tie(self)
         return result
 
     def __round__(self, digits: int | None = None) -> Any:
@@ -121,7 +121,7 @@ class Value(Tracer):
 
     def __format__(self, spec: str) -> str:
         if is_read_back(sys._getframe(1)):
-            log_comparison(self, primal(self))  # a tie, so that the function is run nearby
+            log_tie(self)
         return super().__format__(spec)
 
     def _failed(self, *operands: Any) -> None:

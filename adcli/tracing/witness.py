@@ -17,21 +17,15 @@ from adcli.diagnostics import digits_left
 from adcli.functions.boxes import Box, primal, shape_of
 from adcli.functions.primitives import ABS
 from adcli.tracing.comparisons import Cut, Residual
-from adcli.tracing.elementwise import greatest, holds_anywhere, is_nan, least
+from adcli.tracing.elementwise import greatest, has_repeats, holds_anywhere, is_nan, least
 from adcli.tracing.exceptions import quietly
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
-from adcli.tracing.nearness import (
-    counts_down,
-    distance_to_flip,
-    gap_of,
-    is_near,
-    single_moves,
-    uneven_move,
-)
+from adcli.tracing.moves import single_moves, uneven_move
+from adcli.tracing.nearness import counts_down, distance_to_flip, is_near
 from adcli.tracing.neighbours import MULTIPLES, Neighbours, differ, relative_change
 from adcli.tracing.operands import is_foreign
 from adcli.tracing.reruns import IS_RERUN
-from adcli.tracing.ties import ZERO, Test, branches_meet, is_guard
+from adcli.tracing.ties import ZERO, Test, branches_meet, gap_of, is_guard
 from adcli.tracing.tolerances import going_on, ran_out, tightenings
 from adcli.tracing.value import Value, node
 
@@ -78,8 +72,7 @@ def warn_of_tied_spectra(nodes: Sequence[Node]) -> None:
         import numpy as np
 
         of = np.linalg.eigvalsh if x.op.name == "eigenvectors" else np.linalg.svdvals
-        values = of(x.operands[0].data)
-        if least(abs(np.diff(values))) <= _AT_A_TIE * abs(values).max():
+        if has_repeats(of(x.operands[0].data)):
             _warn("The derivative may be wrong: two eigenvalues or singular values are equal.")
             return
 
@@ -187,7 +180,7 @@ class Witness:
     def _on_tolerances(self, tests: Sequence[Test], residuals: Sequence[Residual]) -> Iterator[str]:
         if IS_RERUN.get():  # a Hessian's witness, near the point, where a loop may stop sooner
             return
-        if ran_out(residuals):
+        if ran_out(residuals) and greatest(gap_of(tests[-1])):  # else it left by `new == old`
             yield _RAN_OUT
         for tightening in tightenings(residuals):
             # Fresh inputs, since the code may have written to the first.

@@ -133,6 +133,11 @@ CUT = {
 }
 KINKS = {
     "one corner": (lambda x: np.maximum(x, 0), 0.0, 1),
+    "a table's knot": (lambda x: np.interp(x, [0, 1, 2], [0, 3, 4]), 1.0, 1),
+    "a tie in argmax": (lambda x: [x, 2 * x][np.argmax(np.stack([x, 2 * x]))], 0.0, 1),
+    "a corner that rounding misses": (lambda x: abs(3 * x - 0.3), 0.1, 3),
+    "eigenvalues that cross": (lambda x: np.linalg.eigvalsh(np.eye(2) * [1, 0] * x)[0], 0.0, 1),
+    "the spread of equal numbers": (lambda x: np.std(0.1 + x * np.array([1, 0, -1])), 0.0, 0),
     "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
     "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
@@ -477,3 +482,14 @@ def test_a_value_that_is_cached_from_an_earlier_call_has_a_warning(transform, tr
         assert transform(cube)(1.0) == true
     with pytest.warns(RuntimeWarning, match="kept from an earlier"):
         transform(cube)(1.0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_loop_that_leaves_by_an_equality_has_not_run_out_of_passes():
+    def heron(a):
+        x = a
+        while not ((y := (x + a / x) / 2) == x or abs(y - x) < 1e-15):
+            x = y
+        return y
+
+    assert adcli.grad(heron)(2.0) == pytest.approx(8**-0.5)
