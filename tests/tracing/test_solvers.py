@@ -111,3 +111,26 @@ def test_a_claim_may_use_an_argument_that_is_held_fixed(tmp_path):
     question = *written(tmp_path, source), "--at", "a=2.5,x=3", "--wrt", "x", "--assume", "1<x<5"
     claims = "x^(a-1)*exp(-x)/gamma(a)", "x^a*exp(-x)/gamma(a)"
     assert [invoke("check", *question, "--claim", x).exit_code for x in claims] == [0, 1]
+
+
+def test_the_class_ode_is_tightened_too(tmp_path):
+    source = """
+    from scipy.integrate import ode
+    def f(k):
+        solver = ode(lambda t, y: -k * y * y).set_integrator("vode")
+        return solver.set_initial_value([1.0], 0).integrate(3.0)[0]
+    """
+    *_, note = answer("grad", *written(tmp_path, source), "--at", 1)["notes"]
+    tighter = re.search(r"finer one it is (\S+)", note["message"])[1]
+    assert float(tighter) == pytest.approx(-3 / 16, rel=1e-7)
+
+
+def test_a_small_jump_in_a_black_box_has_a_note(tmp_path):
+    source = """
+    from scipy.ndimage import gaussian_filter1d
+    def f(width):
+        return gaussian_filter1d(np.sin(np.arange(40.0) / 3), width)[20]
+    """  # its radius is int(4 * width + 0.5)
+    question = "grad", *written(tmp_path, source), "--at"
+    assert "jumps by" in answer(*question, 1.125)["notes"][-1]["message"]
+    assert kinds(answer(*question, 1.2)) == ["estimated"]

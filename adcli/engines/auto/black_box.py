@@ -6,7 +6,7 @@ unknown, so it is measured, at finer and finer spacings, until two of them give 
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, partial
 
@@ -77,12 +77,10 @@ def extrapolate(problem: Problem, settings: Settings, obstacle: NoTape) -> Resul
                 elif name in graph.inputs:
                     curve = partial(output_at, row, name)
                     estimate = _reliable_slope(curve, start[name])
-                    if estimate and _jumps(curve, start[name], estimate):
+                    if estimate and _jump(curve, start[name], estimate, _LEAST_JUMP):
                         why, hint = _JUMP
-                    else:
-                        found = estimate
-                    if found:
-                        notes += trend_notes(curve, abs(start[name]) or 1.0, found, output, name)
+                    elif found := estimate:
+                        notes += _remarks(curve, start[name], found, output, name)
                 else:
                     found = Estimate(0.0, 0.0)
             except OutOfTime:
@@ -138,12 +136,19 @@ def _is_residue(f: Curve, size: float, scale: float) -> bool:
     return size < _LARGEST_RESIDUE and size * scale < _RESIDUE_SHARE * min(changes)
 
 
-def _jumps(f: Curve, x: float, found: Estimate) -> bool:
-    """Then the slope is that of the other side alone."""
+def _jump(f: Curve, x: float, found: Estimate, share: float) -> float:
+    """Its height, or 0 if a change of this share in x would move the function as far."""
     scale = abs(x) or 1.0
-    least = (_LEAST_JUMP * abs(found.value) + found.bound) * max(scale, 1)
-    least += _UNSEEN * _size(f, scale)
-    return any(abs(f(sign * _SPACINGS[-1] * scale) - f(0)) > least for sign in (1, -1))
+    least = (share * abs(found.value) + found.bound) * max(scale, 1) + _UNSEEN * _size(f, scale)
+    heights = (abs(f(sign * _SPACINGS[-1] * scale) - f(0)) for sign in (1, -1))
+    return next((height for height in heights if height > least), 0.0)
+
+
+def _remarks(f: Curve, x: float, found: Estimate, output: str, name: str) -> Iterator[Note]:
+    if height := _jump(f, x, found, _SPACINGS[1]):
+        message = f"{output} jumps by {spell(height, 2)} at this {name}, so the slope is one side's"
+        yield Note("reading", message, None, output, name, help=_JUMP[1])
+    yield from trend_notes(f, abs(x) or 1.0, found, output, name)
 
 
 def _settled(f: Curve, scale: float) -> Estimate | None:

@@ -17,14 +17,16 @@ _TIGHT_ENOUGH = 1e-10
 _TIGHTEST = 1e-13
 """Below this, a solver may fail from rounding."""
 _ROOT_EPSILON = 1.5e-8
+_MOST_STEPS = 10**6
 _SOLVERS = {
     "solve_ivp": {"rtol": 1e-3, "atol": 1e-6},
     "odeint": {"rtol": _ROOT_EPSILON, "atol": _ROOT_EPSILON},
+    "set_integrator": {"rtol": 1e-6, "atol": 1e-12},
     "solve_bvp": {"tol": 1e-3},
-    "quad dblquad tplquad": {"epsabs": _ROOT_EPSILON, "epsrel": _ROOT_EPSILON},
+    "quad quad_vec dblquad tplquad": {"epsabs": _ROOT_EPSILON, "epsrel": _ROOT_EPSILON},
     "brentq brenth bisect ridder toms748 root_scalar": {"xtol": 2e-12, "rtol": 1e-15},
     "newton root": {"tol": _ROOT_EPSILON},
-    "fsolve leastsq": {"xtol": _ROOT_EPSILON},
+    "fsolve leastsq fixed_point": {"xtol": _ROOT_EPSILON},
     "least_squares": {"xtol": 1e-8, "ftol": 1e-8, "gtol": 1e-8},
     "minimize minimize_scalar": {"tol": 1e-5},
     "fminbound": {"xtol": 1e-5},
@@ -43,7 +45,7 @@ class Tightening:
     def stand_in(self, f: Any) -> Any:
         if inspect.isroutine(f) and getattr(f, "__name__", "") in ("max", "min", "amax", "amin"):
             return functools.partial(self._peak, f)
-        is_scipys = inspect.isfunction(f) and str(f.__module__).startswith(_PACKAGES)
+        is_scipys = inspect.isroutine(f) and str(getattr(f, "__module__", "")).startswith(_PACKAGES)
         return functools.partial(self._solve, f) if is_scipys and f.__name__ in _TOLERANCES else f
 
     def _peak(self, choose: Any, /, *args: Any, **options: Any) -> Any:
@@ -71,6 +73,8 @@ class Tightening:
                 floor = 0 if is_absolute else _TIGHTEST
                 options[name] = np.clip(floor, factor * tolerance, tolerance)
                 self.has_acted = True
+        if solver.__name__ == "set_integrator":  # which would give up after 500 steps
+            options["nsteps"] = _MOST_STEPS
         return solver(*args, **options)
 
     @staticmethod
