@@ -9,18 +9,25 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import distance, reference_for, relative_error
 from adcli.analysis.changes import (
     Numbers,
     Place,
-    are_rivals,
     largest_change,
     numbers_up_to,
     overruling,
     tolerance_for,
+)
+from adcli.analysis.stopping import (
+    Test,
+    is_repeat,
+    residuals,
+    still_unmet,
+    tests_in,
+    times_met,
+    was_unmet,
 )
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -35,12 +42,10 @@ from adcli.diagnostics import (
     spell,
 )
 from adcli.engines import Problem, Settings
-from adcli.functions.primitives import ABS, ADD, DIV, GE, GT, LE, LT, MAX, MIN, MUL, SUB
+from adcli.functions.primitives import ABS, MAX, MIN
 from adcli.graph import Graph
-from adcli.residuals import LOOSEST_TOLERANCE, MOST_SCALINGS, falls_to_zero, limit_beside
+from adcli.residuals import falls_to_zero
 
-_SAME_TOLERANCE = 1e-3
-"""A relative tolerance moves a little from pass to pass."""
 _MOST_LOOPS = 3
 _LINEAR, _SLOWEST = 1e-3, 0.9999
 _IDLE = 1e-14
@@ -62,75 +67,9 @@ class Stop(NamedTuple):
     """As one more pass predicts it. Both are empty if the code cannot make that pass."""
 
 
-class _Test(NamedTuple):
-    """A comparison of two numbers, the larger of which may be a tolerance."""
-
-    position: int
-    """Among the graph's branches."""
-    node: int
-    span: Span | None
-    smaller: float
-    larger: float
-    is_tolerance: bool
-    """Whether the larger is small, or is a small share of something."""
-
-
-def _has_small_factor(graph: Graph, node: int) -> bool:
-    """As `rtol * abs(x)` has, and `atol + rtol * abs(x)`."""
-    terms = graph.arguments[node] if graph.ops[node] is ADD else (node,)
-    factors = (x for term in terms if graph.ops[term] is MUL for x in graph.arguments[term])
-    return any(0 < graph.constants.get(x, 0) <= LOOSEST_TOLERANCE for x in factors)
-
-
-def _is_small_change(graph: Graph, values: list[float], node: int) -> bool:
-    """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
-    around: list[object] = []
-    while graph.ops[node] in (ABS, MUL, DIV) and len(around) < MOST_SCALINGS:
-        around.append(graph.ops[node])
-        node = min(graph.arguments[node], key=graph.constants.__contains__)
-    if not (ABS in around and graph.ops[node] is SUB):
-        return False
-    return abs(values[node]) <= LOOSEST_TOLERANCE * abs(values[graph.arguments[node][0]])
-
-
-def _tests(graph: Graph, problem: Problem) -> list[_Test]:
-    values = evaluate(graph, REAL, problem.floats) if graph.branches else []
-    tests, seen = [], set()
-    for position, branch in enumerate(graph.branches):
-        pending = [branch]
-        while pending:
-            if (node := pending.pop()) in seen:
-                continue
-            seen.add(node)
-            if (op := graph.ops[node]) in (LT, LE, GT, GE):
-                sides = graph.arguments[node]
-                limit = max(limit_beside(values[x]) if x in graph.constants else 0 for x in sides)
-                (low, residual), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
-                is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
-                if bound in graph.constants:
-                    is_tolerance |= _is_small_change(graph, values, residual)
-                is_tolerance &= not are_rivals(graph, *sides)
-                tests.append(_Test(position, node, graph.span(branch), low, high, is_tolerance))
-            elif op and op.is_condition:  # as in isclose
-                pending += graph.arguments[node]
-    return tests
-
-
-def _was_unmet(earlier: _Test, last: _Test) -> bool:
-    is_same = math.isclose(earlier.smaller, last.larger, rel_tol=_SAME_TOLERANCE)
-    return is_same and earlier.span == last.span and earlier.position < last.position
-
-
-def _is_repeated(last: _Test, later: _Test) -> bool:
-    """With the same tolerance, met or not; or with a tighter one, as when an interval is split."""
-    is_same = math.isclose(later.smaller, last.larger, rel_tol=_SAME_TOLERANCE)
-    is_same |= later.larger <= last.larger * (1 + _SAME_TOLERANCE)
-    return is_same and later.span == last.span and later.position > last.position
-
-
-def _rate(last: _Test, tests: list[_Test]) -> float:
+def _rate(last: Test, tests: list[Test]) -> float:
     """The share of the residual that the next pass leaves; 0 if it does not shrink steadily."""
-    following = next((x.smaller for x in tests if _is_repeated(last, x)), 0)
+    following = next((x.smaller for x in tests if is_repeat(last, x)), 0)
     rate = following / last.smaller if last.smaller else 0
     return rate if rate <= _SLOWEST else 0
 
@@ -139,17 +78,11 @@ def _extrapolated(before: Number, after: Number, factor: float) -> Number:
     return type(after)(Decimal(before) + (Decimal(after) - Decimal(before)) * Decimal(factor))
 
 
-def _times_met(last: _Test, tests: list[_Test]) -> int:
-    """Each interval of an adaptive rule stops by itself, and adds its own error."""
-    is_same = partial(math.isclose, last.larger, rel_tol=_SAME_TOLERANCE)
-    return len(_residuals([x for x in tests if x.span == last.span and is_same(x.larger)]))
+def _own_tests(problem: Problem) -> list[Test]:
+    return tests_in(problem.graph, problem) if problem.retrace else []
 
 
-def _own_tests(problem: Problem) -> list[_Test]:
-    return _tests(problem.graph, problem) if problem.retrace else []
-
-
-def _stops(problem: Problem, settings: Settings, order: int, tests: list[_Test]) -> Iterator[Stop]:
+def _stops(problem: Problem, settings: Settings, order: int, tests: list[Test]) -> Iterator[Stop]:
     def numbers(graph: Graph) -> Numbers:
         return numbers_up_to(order, graph, problem, partial(reference_for, settings=settings))
 
@@ -166,18 +99,18 @@ def _is_visible(numbers: Numbers, place: Place, problem: Problem) -> bool:
 
 
 def _stop(
-    problem: Problem, numbers: Callable[[Graph], Numbers], tests: list[_Test], last: _Test
+    problem: Problem, numbers: Callable[[Graph], Numbers], tests: list[Test], last: Test
 ) -> Stop | None:
     """None if the test guards a special case, and ends no loop."""
-    unmet = [x for x in tests if _was_unmet(x, last)]
+    unmet = [x for x in tests if was_unmet(x, last)]
     unknown = Stop(last.span, {}, {}) if unmet else None
     if not (further := overruling(problem, last.position)):
         return unknown
-    later, is_repeated = _tests(further, problem), partial(_is_repeated, last)
+    later, is_repeated = tests_in(further, problem), partial(is_repeat, last)
     goes_on = sum(map(is_repeated, later)) > sum(map(is_repeated, tests))
     # A residual of `max(0, 0.0)` is a plain 0, so its test leaves no trace.
     goes_on |= bool(unmet) and len(further.branches) > len(problem.graph.branches)
-    if not (goes_on or falls_to_zero([*_residuals(unmet), last.smaller])):
+    if not (goes_on or falls_to_zero([*residuals(unmet), last.smaller])):
         return None
     found = numbers(problem.graph).items()
     before = {at: x for at, x in found if is_finite(x) and (x or at[1:])}
@@ -187,7 +120,7 @@ def _stop(
     before = {at: x for at, x in before.items() if x or _is_visible(after, at, problem)}
     rate = last.smaller / unmet[-1].larger if unmet else 0
     to_come = _rate(last, later) if goes_on else min(rate, _SLOWEST)
-    factor = _times_met(last, tests) / (1 - to_come)
+    factor = times_met(last, tests) / (1 - to_come)
     # In a cycle, an item may rest for a pass; or no pass is left. Then the pass before must serve.
     is_idle = rate > _LINEAR and largest_change(before, after)[0] < _IDLE
     if is_idle and (fewer := overruling(problem, unmet[-1].position)):
@@ -196,29 +129,10 @@ def _stop(
     return Stop(last.span, before, after | limit)
 
 
-def _residuals(tests: list[_Test]) -> list[float]:
-    """The largest of each pass. The tests of an array's items are consecutive nodes."""
-    runs = groupby(enumerate(tests), lambda pair: pair[1].node - pair[0])
-    return [max(test.larger for _, test in run) for _, run in runs]
-
-
-def _unmet(graph: Graph, tests: list[_Test]) -> _Test | None:
-    """The last test of a loop whose residual fell, but which ran out of passes first."""
-    last = next((x for x in reversed(tests) if 0 < x.smaller <= LOOSEST_TOLERANCE), None)
-    if last is None or are_rivals(graph, *graph.arguments[last.node]):
-        return None
-    is_same = partial(math.isclose, last.smaller, rel_tol=_SAME_TOLERANCE)
-    passes = _residuals([x for x in tests if x.span == last.span and is_same(x.smaller)])
-    outcomes = [(graph.span(x), truth) for x, truth in graph.branches.items()]
-    before, after = set(outcomes[: last.position]), outcomes[last.position :]
-    has_other_exit = any((at, not x) in before and (at, x) not in before for at, x in after)
-    return last if falls_to_zero(passes) and not has_other_exit else None
-
-
-def _on_a_hidden_corner(problem: Problem, tests: list[_Test]) -> list[Note]:
+def _on_a_hidden_corner(problem: Problem, tests: list[Test]) -> list[Note]:
     """One after a loop, whose sides are apart by less than the loop's last residual."""
     graph, met = problem.graph, [x for x in tests if x.is_tolerance and x.smaller < x.larger]
-    if not (met and any(_was_unmet(x, met[-1]) for x in tests)):
+    if not (met and any(was_unmet(x, met[-1]) for x in tests)):
         return []
     values, last = evaluate(graph, REAL, problem.floats), met[-1]
     for node in graph.ancestors(graph.outputs):
@@ -242,7 +156,7 @@ def distances_to_limit(
         if limit:
             ends = ((before.get(x, 0.0), limit[x]) for x in places)
             return [float(distance(a, b)) + math.ulp(b) for a, b in ends]
-    return [math.inf for _ in places] if _unmet(problem.graph, tests) else []
+    return [math.inf for _ in places] if still_unmet(problem.graph, tests) else []
 
 
 def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[Note]:
@@ -251,7 +165,7 @@ def convergence_notes(problem: Problem, settings: Settings, order: int) -> list[
 
 
 def _on_the_limit(
-    problem: Problem, settings: Settings, order: int, tests: list[_Test]
+    problem: Problem, settings: Settings, order: int, tests: list[Test]
 ) -> list[Note]:
     """At most one: on the number that is furthest from its limit."""
     tolerance = tolerance_for(settings)
@@ -269,7 +183,7 @@ def _on_the_limit(
                 message += f", and change {counted(others, 'other number')} less"
             slopes = frozenset(at for at in moved if at[1:])
             return [Unconverged("reading", message, span, worst[0], help=_HELP, derivatives=slopes)]
-    if test := _unmet(problem.graph, tests):
+    if test := still_unmet(problem.graph, tests):
         message = (
             f"this loop ends with {spell(test.larger, 2)} still above its tolerance, "
             f"{spell(test.smaller)}; these digits are the last pass's, and its limit's may differ"

@@ -8,8 +8,9 @@ from functools import partial
 from itertools import chain, islice, pairwise
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import are_rivals, divisors, numbers_up_to, overruling
+from adcli.analysis.changes import divisors, numbers_up_to, overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
+from adcli.analysis.searches import rounds
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
 from adcli.diagnostics import Note, Number, Span, entry_name, is_finite, spell
@@ -22,7 +23,7 @@ _TOLERANCE = 2e-6
 _OUTSIDE = 1.1, 1.7
 """Steps past a guard's edge, as multiples of the distance to it."""
 _SLOW_REACH = 0.02
-_FEWEST_ROUNDS, _SEARCHES_REACH = 10, 0.003
+_SEARCHES_REACH = 0.003
 _FEW_BRANCHES = 4
 _JUST_OFF = Decimal("1e-20")
 _OFF = 0.05
@@ -65,9 +66,7 @@ def on_narrow_paths(
     So it is when a guard nudges a parameter off a 0/0, and at a minimum that a search has found.
     """
     graph, noted = lines.graph, {(x.output, x.input) for x in said}
-    pairs = (xs for test in graph.branches if len(xs := graph.arguments[test]) == 2)
-    is_search = sum(are_rivals(graph, *xs) for xs in pairs) >= _FEWEST_ROUNDS
-    reach = _SEARCHES_REACH if is_search else GUARD
+    reach = _SEARCHES_REACH if rounds(graph) else GUARD
     if len(lines.scales) > FEW_INPUTS or len(_near(lines.oblique, reach)) < 2:
         return
     for column, (name, scale) in enumerate(lines.scales.items()):

@@ -61,3 +61,19 @@ def test_a_black_boxs_sampled_peak_has_a_note(tmp_path, best):
     true = -math.pi * math.exp(-math.pi * 0.3 / 0.91**0.5) / 0.91**1.5
     finer = re.search(r"finer one it is (\S+)", found["notes"][-1]["message"])[1]
     assert abs(float(finer) - true) < abs(found["jacobian"][0][0] - true) / 5
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-5, 1e-7])
+def test_a_golden_section_search_refutes_a_slip_but_not_the_envelope_theorem(tmp_path, tolerance):
+    source = f"""
+    def f(a):
+        cost = lambda x: x * x + a / x
+        low, high, ratio = 0.1, 5.0, (5**0.5 - 1) / 2
+        while high - low > {tolerance}:
+            c, d = high - ratio * (high - low), low + ratio * (high - low)
+            low, high = (low, d) if cost(c) < cost(d) else (c, high)
+        return cost((low + high) / 2)
+    """
+    question = "check", *written(tmp_path, source), "--at", 2, "--assume", "0.5<a<5", "--claim"
+    assert invoke(*question, "(2/a)^(1/3)").exit_code in (0, 3)
+    assert invoke(*question, "1.05*(2/a)^(1/3)").exit_code == 1

@@ -15,6 +15,7 @@ from adcli.analysis.constants import without_residues
 from adcli.analysis.convergence import distances_to_limit
 from adcli.analysis.hessian import find_hessian
 from adcli.analysis.peaks import distances_to_peak
+from adcli.analysis.searches import share_left_by_a_search
 from adcli.analysis.solvers import tightened
 from adcli.analysis.task import Task
 from adcli.diagnostics import Note, Number, Span, entry_name
@@ -128,7 +129,7 @@ class Entries:
             rows, notes, cost = result.jacobian, result.notes, result.cost
             errors, to_limit = result.errors or (), self._to_tightened(problem, result, settings)
         numbers = [*chain(*rows)]
-        to_limit = to_limit if errors else self._unconverged(problem, settings)
+        to_limit = to_limit if errors else self._unconverged(problem, settings, numbers)
         allowed = map(min, to_limit, (_LOOSEST * abs(float(x)) for x in numbers))
         parts = chain(*errors), allowed, self._residues(problem, settings, numbers)
         doubts = [*map(sum, zip_longest(*parts, fillvalue=0.0))]
@@ -160,11 +161,15 @@ class Entries:
         far = {at: x.shift + x.error for at, x in tightened(problem, result, settings).items()}
         return [far.get(self.place(k), 0.0) for k in range(len(self))] if far else []
 
-    def _unconverged(self, problem: Problem, settings: Settings) -> list[float]:
-        """A claim may be the limit's, from which a solver's last pass or a grid is this far."""
+    def _unconverged(
+        self, problem: Problem, settings: Settings, found: list[Number]
+    ) -> list[float]:
+        """A claim may be the limit's, from which a solver, a search or a grid is this far."""
+        if share := share_left_by_a_search(problem):
+            return [share * abs(float(x)) for x in found]
         finders, indices = (distances_to_limit, distances_to_peak), range(len(self))
-        found = (find(problem, settings, self.order, map(self.place, indices)) for find in finders)
-        return next(filter(None, found), [])
+        far = (find(problem, settings, self.order, map(self.place, indices)) for find in finders)
+        return next(filter(None, far), [])
 
 
 def _on_a_boundary(problem: Problem, notes: Sequence[Note]) -> set[str]:
