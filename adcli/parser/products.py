@@ -196,7 +196,9 @@ def _may_be_power(p: Parser, word: str, has_coefficient: bool) -> bool:
     """Copying turns x² into `x2`. A true x2 comes with an x1, or in a text that has its powers."""
     if not re.fullmatch("[A-Za-z][2-9]", word):
         return False
-    is_alone = word.islower() and not p.dialect.search(r"[*^²³]|[A-Za-z][01]\b", "* ^ ² ³ 0 1")
+    has_kin = p.dialect.search(r"\*\*|[\^²³]|[A-Za-z][01]\b", "** ^ ² ³ 0 1")
+    is_law = "*" not in p.dialect.sample or ("=" in p.dialect.sample and not p.dialect.is_code)
+    is_alone = word.islower() and is_law and not (has_kin or p.is_variable(word))
     return is_alone or (has_coefficient and word[0] in p.words)
 
 

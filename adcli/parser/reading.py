@@ -286,6 +286,8 @@ def require_values(
     help = f"give it one, as in --at {name}=1"
     if item_name(name, 0) in given:
         help = f"{name} is an array: write its items, {name}[0] and so on"
+    elif re.fullmatch("[A-Za-z][2-9]", name) and name[0] in given:
+        help = f"for a power, write {'^'.join(name)}; for a variable, {help}"
     elif guess := alike.get(skeleton(name)) or nearest(name, spare):
         help = f"the formula never uses {shortened(guess)}: is that the same variable?"
     elif doubts := [x for x in notes if span and x.span and x.span[0] <= span[0] < x.span[1]]:

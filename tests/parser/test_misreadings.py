@@ -1177,3 +1177,13 @@ def test_an_error_called_e_is_transposed_like_any_vector(cost):
     formula = f"e = r - y; L = {cost}"
     assert invoke("check", formula, "--wrt", "y", "--claim=-2*(r - y)").exit_code == 0
     assert invoke("check", formula, "--wrt", "y", "--claim=2*(r - y)").exit_code == 1
+
+
+@pytest.mark.parametrize("text", ["Cp = A + B*t + C*t2", "KE = 0.5*m*v2"])
+def test_a_power_that_copying_flattened_has_a_note_among_stars(text):
+    assert "^2" in read(text).notes[0].message
+    assert not read("x2 = x*x; y = a*x2").notes
+
+
+def test_a_flattened_power_with_no_value_is_offered_as_a_power():
+    assert "write x^2" in invoke("grad", "3x2 + 2x", "--at", "x=1").stderr

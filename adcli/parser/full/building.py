@@ -174,8 +174,8 @@ class ShapedBuilder(NamingBuilder):
         if function.counts is not None:
             if any(isinstance(x, Keyword) for x in operands):
                 raise c.error(f"{function.name} takes no named argument")
-            if call.token[0] in ("|", r"\lvert") and c.shape(operands[0]):
-                raise c.ambiguous("abs(…)", "norm(…)", "det(…)")
+            if call.token[0] in ("|", r"\lvert") and (shape := c.shape(operands[0])):
+                raise c.ambiguous("abs(…)", "norm(…)", *["det(…)"][: len(shape) - 1])
             if not function.counts and len(operands) == 1 and isinstance(operands[0], Items):
                 operands = operands[0].values
             return self._call(call, operands, c.span)
