@@ -14,6 +14,9 @@ _SIDES = -1, 1
 _SLACK = 1e-3
 _ROUNDING, _FEW_ULPS = 1e-13, 1e-14
 _UNSHRUNK = 0.7
+_SLIGHT = 1e-10
+_MARGIN = 50
+"""Over the gap between two extrapolations, which is all that shows their error."""
 
 
 def differ(plain: Any, traced: Any, slack: float = _SLACK) -> bool:
@@ -73,6 +76,23 @@ class Neighbours:
                     return True
         return False
 
+    def break_off(self) -> bool:
+        """Whether one side, extrapolated to the point, has another value or slope there.
+
+        This finds the slight breaks that rounded constants leave in a piecewise formula.
+        """
+        for side in _SIDES:
+            if (
+                len(steps := sorted(self._reached(side * self.short, side * self.long), key=abs))
+                == 4
+            ):
+                (jump, slope), (far_jump, far_slope) = map(self._parabola, (steps[:3], steps[1:]))
+                jump_error = _MARGIN * abs(jump - far_jump) + _SLIGHT * (abs(self.value) + 1)
+                error = _MARGIN * abs(slope - far_slope) + self._noise / self.short
+                if holds_anywhere((abs(jump) > jump_error) | (abs(slope - self.slope) > error)):
+                    return True
+        return False
+
     def proven_error(self) -> float:
         """The slope's relative error, if two Richardson extrapolations agree on one; else 0."""
 
@@ -93,6 +113,13 @@ class Neighbours:
     @property
     def _noise(self) -> Any:
         return _ROUNDING * (abs(self.value) + 1)  # a 0 may be what is left of larger terms
+
+    def _parabola(self, steps: Sequence[float]) -> tuple[Any, Any]:
+        """The rise and the slope at 0 of the one through three neighbours, by Newton's form."""
+        (a, b, c), (y_a, y_b, y_c) = steps, map(self.rises.__getitem__, steps)
+        first = (y_b - y_a) / (b - a)
+        second = ((y_c - y_b) / (c - b) - first) / (c - a)
+        return y_a - a * first + a * b * second, first - (a + b) * second
 
     def _reached(self, *steps: float) -> list[float]:
         return [h for step in steps for h in (step, step / 4) if h in self.rises]

@@ -23,7 +23,7 @@ _NOT_INDEXED = (
     "write `np.expand_dims(x, -1)`."
 )
 _ON_OBJECTS = (
-    r"ufunc '(\w+)' (?:not supported for the input types|input.* from dtype\('O'\))"
+    r"ufunc '(\w+?)(?:_lo|_up)?' (?:not supported for the input types|input.* from dtype\('O'\))"
     r"|loop of ufunc does not support .* callable (\w+) method|from dtype\('O'\)"
     r"|object arrays are not supported|Unsupported dtype object|dtype\('O'\) not supported"
     r"|convert from object to|No numeric types to aggregate"

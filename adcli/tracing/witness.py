@@ -260,7 +260,7 @@ class Witness:
             yield _JUMPS
         if is_guarded and any(map(Neighbours.contradict_on_a_side, outputs)):
             yield _GUARDED
-        if is_tied and any(map(Neighbours.kink, outputs)):
+        if is_tied and any(x.kink() or x.break_off() for x in outputs):
             yield _JUMPS
         if is_refused and not moved:
             yield _ISOLATED

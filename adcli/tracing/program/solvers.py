@@ -27,6 +27,7 @@ _SOLVERS = {
     "brentq brenth bisect ridder toms748 root_scalar": {"xtol": 2e-12, "rtol": 1e-15},
     "newton root": {"tol": _ROOT_EPSILON},
     "fsolve leastsq fixed_point": {"xtol": _ROOT_EPSILON},
+    "curve_fit": {"xtol": _ROOT_EPSILON, "ftol": _ROOT_EPSILON},
     "least_squares": {"xtol": 1e-8, "ftol": 1e-8, "gtol": 1e-8},
     "minimize minimize_scalar": {"tol": 1e-5},
     "fminbound": {"xtol": 1e-5},
