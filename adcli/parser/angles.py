@@ -1,14 +1,16 @@
-"""An angle whose value at the point looks as if it were in degrees."""
+"""An angle whose value looks as if it were in degrees."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from math import tau
 
 from adcli.diagnostics import Note
 from adcli.functions.primitives import ADD, DIV, MUL, NEG, SUB
 from adcli.graph import Graph, Point
 from adcli.parser.names import SPELLED_OUT, shortened
+from adcli.parser.syntax import Syntax
 
 _CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
 _NAME_OF_AN_ANGLE = (
@@ -19,20 +21,28 @@ _LARGEST_RADIANS = 10
 _ROUND_ANGLES = frozenset([30, 45, 60, 90, 120, 135, 180, 270, 360])
 
 
-def in_degrees(graph: Graph, point: Point) -> Iterator[Note]:
-    """A note on the first such input that reaches a circular function with no conversion."""
+def in_degrees(syntax: Syntax, graph: Graph, point: Point) -> Iterator[Note]:
+    """A note on the first such name that reaches a circular function with no conversion."""
     if not re.search("(?i)" + "|".join(_CIRCULAR), graph.source):
         return
     angles: set[int] = set()
     for node in reversed(range(len(graph))):
         if _is_circular(graph, node) or (node in angles and _keeps_the_unit(graph, node)):
             angles.update(graph.arguments[node])
-    for name, node in graph.inputs.items():
-        if not (node in angles and isinstance(x := point.get(name), Decimal)):
+    given = ((name, node, point.get(name)) for name, node in graph.inputs.items())
+    names = {
+        x: name
+        for s in syntax.statements
+        for name, term in zip(s.assigned, s.values, strict=False)
+        if isinstance(x := s.terms[term][0], Decimal)
+    }
+    assigned = ((names[x], node, x) for node, x in graph.constants.items() if x in names)
+    for name, node, x in chain(given, assigned):
+        if not (node in angles and isinstance(x, Decimal)):
             continue
         # A calculus exercise has one input, or uses it as a number too: `x*sin(x)`.
         is_only_angle = all(y in angles or _is_circular(graph, y) for y in graph.users[node])
-        if _is_likely(name, x, is_only_angle and len(graph.inputs) > 1):
+        if _is_likely(name, x, is_only_angle and bool(graph.inputs.keys() - {name})):
             name = shortened(name)
             hint = f"for degrees, write radians({name}) in the formula"
             yield Note("reading", f"{name} = {x} is read in radians", graph.span(node), help=hint)

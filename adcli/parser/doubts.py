@@ -246,6 +246,8 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),
     (rf"(?<![\w.])\w++ ?= ?-?[\d.]++(?:e-?\d++)?(?: |(?=\w\w))(?P<place>({_UNIT})) *+[;\r\n]\s*+\S",
      "=", _NOT_A_UNIT),
+    (rf"(?m)^ *+(?P<same>{_UNIT}) ?= ?-?[\d.]++ (?P<place>(?P=same)) *+(?:;|\r?$)",
+     "=", _NOT_A_UNIT),
     (r"\A(?=.*?\bR).*?(?<![\w.])(?:\d\.\d|\d\d++)(?P<place>([kM]))\b", "R", _NOT_A_UNIT),
     (r"\d\.\d++ ?(?P<place>(m)/(s))(?![^\W²])", "m/s", _NOT_A_UNIT),
     (r"\A\w++\([tx]\) ?=(?=.*?\d[a-zπ])(?!.*?\d [a-z]\b.*? )"

@@ -225,7 +225,7 @@ def _read(
     notes += _clashes(set_names(syntax, graph.written), graph.written, values.named)
     notes += passed_over(syntax, graph.written) + renamed(syntax, graph.written)
     notes += overwritten(syntax)
-    notes += [*left_out(syntax, graph.written), *in_degrees(graph.written, point)]
+    notes += [*left_out(syntax, graph.written), *in_degrees(syntax, graph.written, point)]
     notes += () if text.isascii() else _letters_spelled_out(graph.written)
     has_point = bool(values.named or values.bare)
     if not (given or has_point):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from adcli.diagnostics import Note
-from adcli.functions.primitives import MUL
+from adcli.functions.primitives import ADD, MUL, SUB
 from adcli.graph import Graph
 from adcli.graph.names import array_name, is_item
 from adcli.parser.names import SPELLED_OUT, canonical_name, stem
@@ -59,14 +59,17 @@ def _named_as_matrices(graph: Graph) -> Iterator[Note]:
 
 
 def _after_a_matrix(graph: Graph) -> Iterator[Note]:
-    """A scalar factor is written before a matrix, and a vector after it."""
+    """A scalar factor is written before a matrix, and an array after it."""
     if not graph.shapes or any(graph.input_shapes.values()):  # then the shapes have their own note
         return
     for node, shape in graph.shapes.items():
-        if graph.ops[node] is MUL and len(shape) == 2:
-            name = graph.input_names.get(graph.arguments[node][1], "")
-            if graph.input_shapes.get(name) == () and stem(name) in _VECTORS:
-                hint = f'for a vector, give --shape "{name}={shape[1]}"'
+        if graph.ops[node] in (MUL, ADD, SUB) and len(shape) == 2:
+            last = graph.arguments[node][1]
+            last = graph.arguments[last][1] if graph.ops[last] is MUL else last
+            name = graph.input_names.get(last, "")
+            if graph.input_shapes.get(name) == () and (stem(name) in _VECTORS or name.isupper()):
+                likely = f"({shape[1]},{shape[1]})" if name.isupper() else shape[1]
+                hint = f'for an array, give --shape "{name}={likely}"'
                 yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
 
 

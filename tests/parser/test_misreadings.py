@@ -1127,6 +1127,12 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        ("i = 30; K = v*sin(i)", "i = 30 is read in radians"),
+        ("lat = 51.5; f = 2*w*sin(lat)", "lat = 51.5 is read in radians"),
+        ("V = 12 V\nP = V^2/R", "not as a unit"),
+        ("eye(3) - K*H", "H is read as a scalar"),
+        ("Q = eye(3)*P", "P is read as a scalar"),
+        ("G*M_*m", "M_ times what follows"),
         ("m = M + 5*log(d) - 5", "log10"),
         ("M = 2/3*log(M0) - 10.7", "log10"),
         ("x = acos^3(t)", "not as a times"),
@@ -1187,3 +1193,19 @@ def test_a_power_that_copying_flattened_has_a_note_among_stars(text):
 
 def test_a_flattened_power_with_no_value_is_offered_as_a_power():
     assert "write x^2" in invoke("grad", "3x2 + 2x", "--at", "x=1").stderr
+
+
+@pytest.mark.parametrize("text", ["(R_* - R_p)^2", "(R_{*} - R_p)^2", "R_*^2 - 2 R_* R_p + R_p^2"])
+def test_a_star_may_be_a_subscript(text):
+    assert answer("grad", text, "--at", "R_star=5,R_p=2")["jacobian"] == [[6, -6]]
+
+
+def test_a_name_that_ends_in_an_underscore_may_still_be_multiplied():
+    assert answer("grad", "w_* -x", "--at", "w_=5,x=2")["jacobian"] == [[-2, -5]]
+
+
+def test_a_star_that_was_left_beside_an_at_has_a_note():
+    point = ["K=[[1,2],[3,4]],H=[[1,0],[0,1]],P=[[2,1],[1,2]]"]
+    (note,) = read("(eye(2) - K@H)*P", point).notes
+    assert "elementwise" in note.message
+    assert not read("(np.eye(2) - K@H)*P", point).notes

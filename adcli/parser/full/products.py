@@ -130,6 +130,8 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
         c.note("this divides before it multiplies, as Python does; brackets make a longer divisor")
     if "×" in (sign, head.follows):
         _refuse_chained_cross(c, head, a, ranks)
+    if (sign, style) == ("*", "NumPy") and _may_have_lost_an_at(c, a, b):
+        c.note("beside @, this * is read as elementwise; the matrix product is @ here too")
     if head.op is not MUL or not all(ranks) or sign == ".*" or (sign, style) == ("*", "NumPy"):
         return elementwise(c, head.op, [a, b])
 
@@ -145,12 +147,21 @@ def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
     is_unclear = sign == "*" and (are_columns or (style is None and not isinstance(a, Row)))
     is_unclear |= not sign and not isinstance(a, Row) and bool(c.dialect.shows("Wolfram"))
     if is_unclear or (are_columns and sign != "@" and c.has_data):
-        raise c.ambiguous("the matrix product, with @", "the elementwise product, with .*")
+        help = "write the one that you mean, for each * between arrays"
+        raise c.ambiguous(
+            "the matrix product, with @", "the elementwise product, with .*", help=help
+        )
     if sign == "·" and ranks == [2, 2] and (c.dialect.shows("Julia") or "⋅" in c.typed):
         c.note("this is read as the matrix product; Julia's is sum(A .* B)")
     if are_columns and not sign:
         c.note("two vectors side by side are read as their dot product; .* is elementwise")
     return matrix_product(c, a, b)
+
+
+def _may_have_lost_an_at(c: Context, a: Value, b: Value) -> bool:
+    """An `@` alone is a weak sign of NumPy: it may be all that was mended in MATLAB's text."""
+    is_product = c.rank(a) == 2 and c.shape(a)[1:] == c.shape(b)[:1]
+    return is_product and not (c.dialect.is_code or c.dialect.shows("Wolfram") or ".T" in c.text)
 
 
 def _refuse_chained_cross(c: Context, head: Infix, left: Value, ranks: list[int]) -> None:

@@ -132,6 +132,23 @@ def _half_life(p: Parser, found: Match) -> list[str]:
     return [f"{found[1]}_half"]
 
 
+@idiom(r"(?<![\w\\.])(\\[A-Za-z]++|[^\W\d_])_(?:\{\*\}|\*(?!\*)(?=([-+]?[\w(])?))", "_* _{*")
+def _star_as_subscript(p: Parser, found: Match) -> list[str] | None:
+    """A star's mass is `M_*`. In code a name may end in `_`, and then this is a product."""
+    letter = canonical_name(found[1])
+    if p.is_variable(f"{letter}_") or p.dialect.is_code:
+        return None
+    if found[2]:
+        say(
+            p,
+            found,
+            f"{letter}_ times what follows; with a star for a subscript, it is {letter}_star",
+        )
+        return None
+    say(p, found, f"the variable {letter}_star")
+    return [f"{letter}_star"]
+
+
 @idiom(rf"(\\[dD]elta ?|[δΔ] ){_SYMBOL}(?=( *+&?=(?!=))?)", "elta δ Δ")
 def _increment(p: Parser, found: Match) -> list[str] | None:
     r"""`\Delta x` is one name if the point has it, or if it labels the formula."""
