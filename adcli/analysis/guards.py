@@ -3,20 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from decimal import Decimal
-from functools import partial
 from itertools import chain, islice, pairwise
 
-from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import divisors, numbers_up_to, overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.analysis.searches import rounds
-from adcli.arithmetic.real import REAL
-from adcli.autodiff.evaluation import evaluate
-from adcli.diagnostics import Note, Number, Span, entry_name, is_finite, spell
-from adcli.engines import Problem
+from adcli.analysis.stand_ins import general_derivative
+from adcli.diagnostics import Note, Number, Span, entry_name, spell
 from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
-from adcli.graph import Graph, Point
 
 _TOLERANCE = 2e-6
 """Away from 0, a test further off on one side is a kink that the point is meant to miss."""
@@ -24,10 +17,6 @@ _OUTSIDE = 1.1, 1.7
 """Steps past a guard's edge, as multiples of the distance to it."""
 _SLOW_REACH = 0.02
 _SEARCHES_REACH = 0.003
-_FEW_BRANCHES = 4
-_JUST_OFF = Decimal("1e-20")
-_OFF = 0.05
-"""A series in place of the general formula may be off by this share."""
 _BEND = 0.2
 """The slopes beside a guard and across it may differ by this share."""
 _SLACK, _COARSE = 1e-12, 1e-3
@@ -122,45 +111,14 @@ def on_one_sided_guards(
 def _inside_a_stand_in(
     lines: Lines, row: int, name: str, entry: float, order: int
 ) -> Iterator[Note]:
-    """As `if x < 0.01: return 1` at 0.001, where the other branch divides 0 by 0, or nearly."""
-    problem, graph, output = lines.problem, lines.graph, lines.graph.output_names[row]
-    place, find = (output, *[name] * order), partial(reference_for, settings=lines.settings)
-    for position, test in enumerate(graph.branches if len(graph.branches) <= _FEW_BRANCHES else ()):
-        lines.deadline.check()
-        is_tested = graph.inputs.get(name) in graph.ancestors([test])
-        general = overruling(problem, position) if is_tested else None
-        if not (general and _nearly_divides_by_0(general, problem.floats, name)):
-            continue
-        if _times_made(general, graph.span(test)) > _times_made(graph, graph.span(test)):
-            continue  # it ends a loop
-        beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))
-        sides = (numbers_up_to(order, general, x, find) for x in beside)
-        if not (found := next((x for x in sides if is_finite(x[output,])), None)):
-            continue
-        value, other = float(found[output,]), float(found[place])
-        is_same = math.isclose(value, lines.oblique.code(0)[row], rel_tol=_COARSE)
-        if is_same and _SLACK * abs(value) + _OFF * abs(entry) < abs(other - entry) < math.inf:
-            message = (
-                f"{entry_name(*place)} is {spell(entry)} only by the guard {graph.quote(test)}; "
-                f"the general formula gives {spell(other)}"
-            )
-            yield _guard_note(message, graph.span(test), output, name, order)
-            return
-
-
-def _times_made(graph: Graph, test: Span | None) -> int:
-    return sum(graph.span(x) == test for x in graph.branches)
-
-
-def _beside(problem: Problem, name: str) -> Iterator[Point]:
-    """Just above the point and just below it, where the general formula may have a value."""
-    x = Decimal(repr(problem.floats[name]))
-    return ({**problem.point, name: x + side * _JUST_OFF * (abs(x) or 1)} for side in (1, -1))
-
-
-def _nearly_divides_by_0(graph: Graph, point: Mapping[str, float], name: str) -> bool:
-    values, varies = evaluate(graph, REAL, point), graph.varying([name])
-    return any(varies[x] and abs(values[x]) < REACH for x in divisors(graph))
+    if found := general_derivative(lines, row, name, entry, order):
+        (test, other), graph = found, lines.graph
+        output = graph.output_names[row]
+        message = (
+            f"{entry_name(output, *[name] * order)} is {spell(entry)} only by the guard "
+            f"{graph.quote(test)}; the general formula gives {spell(other)}"
+        )
+        yield _guard_note(message, graph.span(test), output, name, order)
 
 
 def _guard_note(message: str, span: Span | None, output: str, name: str, order: int) -> Note:

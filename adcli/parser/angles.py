@@ -30,12 +30,7 @@ def in_degrees(syntax: Syntax, graph: Graph, point: Point) -> Iterator[Note]:
         if _is_circular(graph, node) or (node in angles and _keeps_the_unit(graph, node)):
             angles.update(graph.arguments[node])
     given = ((name, node, point.get(name)) for name, node in graph.inputs.items())
-    names = {
-        x: name
-        for s in syntax.statements
-        for name, term in zip(s.assigned, s.values, strict=False)
-        if isinstance(x := s.terms[term][0], Decimal)
-    }
+    names = _names_of_numbers(syntax)
     assigned = ((names[x], node, x) for node, x in graph.constants.items() if x in names)
     for name, node, x in chain(given, assigned):
         if not (node in angles and isinstance(x, Decimal)):
@@ -47,6 +42,16 @@ def in_degrees(syntax: Syntax, graph: Graph, point: Point) -> Iterator[Note]:
             hint = f"for degrees, write radians({name}) in the formula"
             yield Note("reading", f"{name} = {x} is read in radians", graph.span(node), help=hint)
             return
+
+
+def _names_of_numbers(syntax: Syntax) -> dict[Decimal, str]:
+    """Those that the formula sets, as `theta = 30` does. The graph has no name for a constant."""
+    return {
+        number: name
+        for statement in syntax.statements
+        for name, term in zip(statement.assigned, statement.values, strict=False)
+        if isinstance(number := statement.terms[term][0], Decimal)
+    }
 
 
 def _is_circular(graph: Graph, node: int) -> bool:
