@@ -37,8 +37,8 @@ _MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
 
 def ties(nodes: Sequence[Node]) -> list[Test]:
     """The sides of the operations that are at a corner, at a break or in a guard."""
-    sides = ((x.op, _sides(x)) for x in nodes if x.op in _MAY_TIE)
-    return [x for op, x in sides if x and _is_tied(op, x)]
+    sides = ((x, _sides(x)) for x in nodes if x.op in _MAY_TIE)
+    return [test for x, test in sides if test and _is_tied(x, test)]
 
 
 def _sides(x: Node) -> Test:
@@ -60,10 +60,18 @@ def gap_of(test: Test) -> Any:
     return gap * (gap > _FEW_ULPS * abs(primal(size.data)))
 
 
-def _is_tied(op: object, test: Test) -> bool:
-    if op is SQRT:  # a sum of squares of rounding errors, as for the spread of equal numbers
+def _is_tied(x: Node, test: Test) -> bool:
+    if x.op is DIV and _is_nearly_0_over_0(*x.operands):
+        return True
+    if x.op is SQRT:  # a sum of squares of rounding errors, as for the spread of equal numbers
         return holds_anywhere(primal(test[0].data) <= _FEW_ULPS**2)
-    return holds_anywhere(gap_of(test) == 0) or (op in (MAX, MIN) and is_guard(test))
+    return holds_anywhere(gap_of(test) == 0) or (x.op in (MAX, MIN) and is_guard(test))
+
+
+def _is_nearly_0_over_0(a: Node, b: Node) -> bool:
+    """As when an epsilon is added to keep off it. Then that, or cancellation, sets the slope."""
+    is_sum = b.op is ADD or b.op is SUB  # a product may be small by its units alone
+    return is_sum and holds_anywhere(abs(primal(a.data)) + abs(primal(b.data)) <= _WIDEST_GUARD)
 
 
 def is_guard(test: Test, is_level: bool = False) -> bool:

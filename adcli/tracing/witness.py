@@ -49,8 +49,8 @@ _A_SAMPLE = 1000
 """So many tests of a few inputs may be a Monte Carlo count or a grid's, whose steps add up."""
 _SPECTRAL_VECTORS = frozenset(["eigenvectors", "left_vectors", "right_vectors"])
 _CONTRADICTED = (
-    "differences of the function contradict it. The result seems to move through a comparison or "
-    "a rounding, as in a bisection, a special case, a loop that stops early, or corners that cancel"
+    "differences of the function contradict it. The cause may be a bisection, a rounding, a "
+    "special case, a loop that stops early, corners that cancel, or an epsilon that keeps off 0/0"
 )
 _JUMPS = (
     "the function or its slope jumps at this point, so the result is one side's, or a convention"

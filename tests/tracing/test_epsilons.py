@@ -1,7 +1,9 @@
 """A tiny constant that keeps a divisor off 0 may set the slope there."""
 
+import numpy as np
 import pytest
 
+import adcli
 from tests.support.programs import written
 from tests.support.running import answer, invoke
 
@@ -32,3 +34,19 @@ def test_a_claim_that_only_leaves_it_out_gets_a_hint(tmp_path, factor, has_hint)
     done = invoke("check", *written(tmp_path, SINC), "--at", 1, "--claim", claim)
     assert done.exit_code == 1
     assert ("tiny constant" in " ".join(done.stdout.split())) == has_hint
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda x: np.sin(x) / (x + 1e-12), lambda x: (x + 1e-9) / (np.exp(x + 1e-9) - 1)],
+)
+def test_the_library_warns_where_an_epsilon_keeps_off_0_over_0(function):
+    with pytest.warns(RuntimeWarning, match="an epsilon"):
+        adcli.grad(function)(0.0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_quotient_in_small_units_is_run_once():
+    runs = []
+    slopes = adcli.grad(lambda e, t: runs.append(t) or e / (2e-23 * t), (0, 1))(4e-21, 100.0)
+    assert (slopes, len(runs)) == (pytest.approx((5e20, -0.02)), 1)
