@@ -51,7 +51,7 @@ _SIGNS_OF_BASE_TEN = (
     r"\A[^*]*?\d\.(?![05]\b)\d[^*]*+\Z",  # typeset, with a measured constant: an empirical law
     # A quantity that has a symbol and no e in its law: on a scale such as magnitudes or decibels,
     r"\A(?![fgyz]\b)\w++ ?=(?!.*(?:[;\n=]|exp|e\^|sum|np\.|math\.))"
-    r".*?(?<![\w.])(?!0?\.5|[12]\b)[\d.]++\)? ?\* ?log\((?![xy]\b)",
+    r".*?(?<![\w.])(?!0?\.5|[12]\b)[\d.]++\)? ?(?:\* ?|\()\\?log[ (](?![xy]\b)",
     # or with the log of a ratio, or with no bracket.
     r"\A[\s$]*+(?!(?:[DL]_\w+|N?L+|K?L|D|Loss)\b)[A-Z]\w{0,4} ?="
     r"(?!.*(?:[;\n=]|exp|e\^|sum|np\.|math\.))"
@@ -240,7 +240,7 @@ _CONVENTIONS_OF_A_FIELD = [
      "mathrm{ text{", _NOT_A_UNIT),
     (r"(?s)\A\w++ (?P<place>\((?P<same>\w++)\)) ?=(?!.*(?P=same))", "(", _NOT_A_UNIT),
     (r"(?<=[\d)²³] )\((m|s|N|J|W|V|kg|Pa|Hz)\)(?=[\s$.]*+\Z)", ")", _NOT_A_UNIT),
-    (r"(?s)\A(?:E|P|Var|SD)\((?P<place>\w++)\) ?=(?!.*(?P=place))", "E( P( r( D(",
+    (r"(?s)\A(?:E|P|Var|SD)[(\[](?P<place>\w++)[)\]] ?=(?!.*(?P=place))", "E( E[ P( r( r[ D(",
      "this is read as a parameter, which the formula never uses, and not as part of a label"),
     (r"(?<=[\w)²³] ) *+\[(?:k?[mgWJΩ]|[sNV]|k?Pa|Hz|rad|m/s)\](?=[\s$.]*+\Z)", "]", _NOT_A_UNIT),
     (r"(?<=[\w)] )k?(m)/([sh])(?:\^2|²)?(?=[\s$.]*+\Z)", "m/s m/h", _NOT_A_UNIT),

@@ -1127,6 +1127,8 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        (r"M = m - 5(\log d - 1)", "log10"),
+        ("E[X] = n p", "part of a label"),
         ("i = 30; K = v*sin(i)", "i = 30 is read in radians"),
         ("lat = 51.5; f = 2*w*sin(lat)", "lat = 51.5 is read in radians"),
         ("V = 12 V\nP = V^2/R", "not as a unit"),
@@ -1209,3 +1211,20 @@ def test_a_star_that_was_left_beside_an_at_has_a_note():
     (note,) = read("(eye(2) - K@H)*P", point).notes
     assert "elementwise" in note.message
     assert not read("(np.eye(2) - K@H)*P", point).notes
+
+
+def test_a_vector_for_each_index_of_a_sum_is_a_row_of_a_matrix():
+    loss = r"\sum_i (y_i - w^T x_i)^2"
+    done = invoke("check", loss, "--wrt", "x", "--claim", "0*x")
+    assert (done.exit_code, "x=(3,3)" in done.stderr) == (2, True)
+    assert "no shape given for x_0" in invoke("grad", loss, "--shape", "w=2,y=3").stderr
+
+
+def test_a_name_that_keeps_one_value_through_a_sum_has_a_note():
+    (note,) = read(r"\sum_{i=1}^3 x_i", ["x_i=2"]).notes
+    assert "the same for every i" in note.message
+
+
+def test_an_ambiguity_inside_a_sum_is_named_as_one():
+    with pytest.raises(InputError, match="ambiguous"):
+        read(r"\sum_i e^{-E_i/kT}", ["E=[1,2],k=1,T=2"])

@@ -11,7 +11,7 @@ from adcli.graph import Graph
 from adcli.graph.names import is_item
 from adcli.parser.dialects import Dialect
 from adcli.parser.full.functions import ARRAY_FUNCTIONS
-from adcli.parser.full.loops import names_in, subscripted
+from adcli.parser.full.loops import names_in, subscripted, subscripts_in
 from adcli.parser.full.shapes import Given
 from adcli.parser.full.terms import Infix, Loop, Transpose
 from adcli.parser.names import listed
@@ -41,7 +41,11 @@ def unshaped_notes(syntax: Syntax, given: Given, scalars: Iterable[str]) -> Iter
     """`--shape` may name only some of the arrays. The rest are not guessed, but may be likely."""
     likely = _Guess(syntax, given.scalars).ranks
     open_names = (x for x in scalars if x not in given.scalars and not is_item(x))
-    if names := [x for x in open_names if x in likely or x.isupper()]:
+    if names := [
+        x
+        for x in open_names
+        if x in likely or likely.get(x.rpartition("_")[0], 0) > 1 or x.isupper()
+    ]:
         message = f"with no shape given for {listed(names)}, this reads a scalar"
         yield Note("reading", message, help="for an array, add it to --shape")
 
@@ -95,7 +99,8 @@ class _Guess:
         self.ranks: dict[str, int] = {}
         self.known = {*known, *(name for s in syntax.statements for name in s.parameters)}
         heads = (term[0] for statement in syntax.statements for term in statement.terms)
-        self.known.update(name for head in heads if isinstance(head, Loop) for name in head.names)
+        self.indices = {name for head in heads if isinstance(head, Loop) for name in head.names}
+        self.known |= self.indices
         self.definitions = {
             name: (statement, term)
             for statement in syntax.statements
@@ -181,8 +186,15 @@ class _Guess:
 
     def _mark(self, statement: Statement, roots: Sequence[int]) -> None:
         for name in self._names(statement, roots, self._seen):
-            if name not in self.known and not is_item(name):
-                self.ranks.setdefault(name, 2 if name[0].isupper() else 1)
+            self._set_rank(name, 2 if name[0].isupper() else 1)
+
+    def _set_rank(self, name: str, rank: int) -> None:
+        """If `x_i` is a vector for each i of a sum, x is a matrix."""
+        stem, subscripts = subscripts_in(name, self.indices) or (name, [])
+        if self.indices.isdisjoint(subscripts):
+            stem, subscripts = name, []
+        if self.known.isdisjoint((name, stem)) and not is_item(name):
+            self.ranks.setdefault(stem, rank + len(subscripts))
 
     def _mark_sole_name(self, statement: Statement, parts: Sequence[int], function: str) -> None:
         """`softmax(z)` and `det(A)` leave no doubt. `sum(a*x + b)` does."""
@@ -190,6 +202,6 @@ class _Guess:
             return
         for position, part in enumerate(parts[: 2 if function in _OF_TWO else 1]):
             names = set(self._names(statement, [part], set()))
-            if len(names) == 1 and not is_item(name := names.pop()) and name not in self.known:
+            for name in names if len(names) == 1 else ():
                 is_matrix = name[0].isupper() or (function in _OF_MATRICES and not position)
-                self.ranks.setdefault(name, 2 if is_matrix else 1)
+                self._set_rank(name, 2 if is_matrix else 1)

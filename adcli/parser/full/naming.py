@@ -30,7 +30,7 @@ from adcli.parser.full.terms import (
 )
 from adcli.parser.names import is_capitalized_word, listed
 from adcli.parser.spellings import FALSE_FRIENDS
-from adcli.parser.syntax import Syntax
+from adcli.parser.syntax import Ambiguity, Syntax
 
 
 class NamingBuilder(FormulaBuilder):
@@ -125,6 +125,8 @@ class NamingBuilder(FormulaBuilder):
         """A name as a head and operands: `x_1` may be an Index. With no head, it is one value."""
         c, found = self.c, self._lookup(frame, name)
         if found is not None or name in self.given.scalars:
+            if "_" in name and name not in frame.names:
+                self._note_unindexed(frame, name)
             return None, [self.input(name, c.span) if found is None else found]
         if name == "I" and name not in self._bound and self._has_matrices():
             c.note("I is read as the identity matrix")
@@ -156,13 +158,22 @@ class NamingBuilder(FormulaBuilder):
         is_from_one = bracket == "[" and c.dialect.counts_from_one and "0" not in parts
         return Index([1] * len(parts), bracket, is_from_one), [array, *subscripts]
 
+    def _note_unindexed(self, frame: Frame, name: str) -> None:
+        """Inside a sum over i, an `x_i` that has a value of its own."""
+        indices = frame.names.keys() - {*frame.statement.parameters}
+        _, subscripts = subscripts_in(name, indices) or (name, [])
+        if index := next(filter(indices.__contains__, subscripts), None):
+            self.c.note(f"{name} is read as one value, the same for every {index}")
+
     def _refuse_stray_index(self, frame: Frame, name: str) -> None:
         """An item such as `p_i`, after the sum over i has ended. No point can have meant that."""
         given, (stem, _, index) = self.given, name.rpartition("_")
         if not (given.point or given.data) or not (stem in given.shapes or stem in given.data):
             return
-        loops = (head for head, _, _ in frame.statement.terms if isinstance(head, Loop))
-        if any(index in loop.names for loop in loops):
+        heads = [head for head, _, _ in frame.statement.terms]
+        if any(isinstance(head, Ambiguity) for head in heads):  # which is built outside its sum
+            return
+        if any(isinstance(head, Loop) and index in head.names for head in heads):
             help = "a sum ends at the next + or -, so put brackets around all that it adds up"
             raise self.c.error(f"{name} is outside the sum over {index}", help)
 
