@@ -14,9 +14,16 @@ from adcli.diagnostics import (
     Span,
 )
 from adcli.engines import Problem
-from adcli.functions.primitives import ABS, ADD, DIV, GE, GT, LE, LT, MUL, SUB
+from adcli.functions.primitives import ADD, GE, GT, LE, LT, MUL
 from adcli.graph import Graph
-from adcli.residuals import LOOSEST_TOLERANCE, MOST_SCALINGS, falls_to_zero, limit_beside
+from adcli.residuals import (
+    LOOSEST_TOLERANCE,
+    MANY_PASSES,
+    change_in,
+    falls_to_zero,
+    is_small,
+    limit_beside,
+)
 
 _SAME_TOLERANCE = 1e-3
 """A relative tolerance moves a little from pass to pass."""
@@ -33,6 +40,8 @@ class Test(NamedTuple):
     larger: float
     is_tolerance: bool
     """Whether the larger is small, or is a small share of something."""
+    unmet_change: int | None
+    """The `new - old` in the larger, if the smaller is a tolerance for it."""
 
 
 def _has_small_factor(graph: Graph, node: int) -> bool:
@@ -42,15 +51,24 @@ def _has_small_factor(graph: Graph, node: int) -> bool:
     return any(0 < graph.constants.get(x, 0) <= LOOSEST_TOLERANCE for x in factors)
 
 
-def _is_small_change(graph: Graph, values: list[float], node: int) -> bool:
-    """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
-    around: list[object] = []
-    while graph.ops[node] in (ABS, MUL, DIV) and len(around) < MOST_SCALINGS:
-        around.append(graph.ops[node])
-        node = min(graph.arguments[node], key=graph.constants.__contains__)
-    if not (ABS in around and graph.ops[node] is SUB):
-        return False
-    return abs(values[node]) <= LOOSEST_TOLERANCE * abs(values[graph.arguments[node][0]])
+def _change(graph: Graph, values: list[float], node: int, bound: int) -> int | None:
+    """The `new - old` in this side of a test, if the other side is a tolerance for it."""
+
+    def varying_operand(x: int) -> int:
+        return min(graph.arguments[x], key=graph.constants.__contains__)
+
+    change = change_in(node, graph.ops.__getitem__, varying_operand)
+    if change is None or bound not in graph.constants:
+        return None
+    is_tight = 0 < values[bound] <= LOOSEST_TOLERANCE
+    new = graph.arguments[change][0]
+    return change if is_tight or is_small(values[change], values[new]) else None
+
+
+def _is_update(graph: Graph, change: int | None) -> bool:
+    """Whether one term is computed from the other, unlike the two of a guard."""
+    old, new = sorted(graph.arguments[change]) if change else (0, 0)
+    return old < new and old not in graph.constants and old in graph.ancestors([new])
 
 
 def tests_in(graph: Graph, problem: Problem) -> list[Test]:
@@ -67,10 +85,10 @@ def tests_in(graph: Graph, problem: Problem) -> list[Test]:
                 limit = max(limit_beside(values[x]) if x in graph.constants else 0 for x in sides)
                 (low, residual), (high, bound) = sorted((abs(values[x] - limit), x) for x in sides)
                 is_tolerance = high <= LOOSEST_TOLERANCE or _has_small_factor(graph, bound)
-                if bound in graph.constants:
-                    is_tolerance |= _is_small_change(graph, values, residual)
+                is_tolerance |= _change(graph, values, residual, bound) is not None
                 is_tolerance &= not are_rivals(graph, *sides)
-                tests.append(Test(position, node, graph.span(branch), low, high, is_tolerance))
+                span, change = graph.span(branch), _change(graph, values, bound, residual)
+                tests.append(Test(position, node, span, low, high, is_tolerance, change))
             elif op and op.is_condition:  # as in isclose
                 pending += graph.arguments[node]
     return tests
@@ -101,8 +119,9 @@ def residuals(tests: list[Test]) -> list[float]:
 
 
 def still_unmet(graph: Graph, tests: list[Test]) -> Test | None:
-    """The last test of a loop whose residual fell, but which ran out of passes first."""
-    last = next((x for x in reversed(tests) if 0 < x.smaller <= LOOSEST_TOLERANCE), None)
+    """The last test of a loop that ran out of passes, with its residual falling or not."""
+    bounded = (x for x in reversed(tests) if 0 < x.smaller <= LOOSEST_TOLERANCE or x.unmet_change)
+    last = next(bounded, None)
     if last is None or are_rivals(graph, *graph.arguments[last.node]):
         return None
     is_same = partial(math.isclose, last.smaller, rel_tol=_SAME_TOLERANCE)
@@ -110,4 +129,5 @@ def still_unmet(graph: Graph, tests: list[Test]) -> Test | None:
     outcomes = [(graph.span(x), truth) for x, truth in graph.branches.items()]
     before, after = set(outcomes[: last.position]), outcomes[last.position :]
     has_other_exit = any((at, not x) in before and (at, x) not in before for at, x in after)
-    return last if falls_to_zero(passes) and not has_other_exit else None
+    is_stuck = len(passes) >= MANY_PASSES and _is_update(graph, last.unmet_change)
+    return last if (falls_to_zero(passes) or is_stuck) and not has_other_exit else None

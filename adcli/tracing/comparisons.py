@@ -35,6 +35,7 @@ class Residual(NamedTuple):
     site: object
     share: float
     """Of the tolerance."""
+    tested: Any = None
     rounded: Any = 0.0
     """Where the test is a rounding, its operand."""
 

@@ -12,6 +12,7 @@ from adcli.functions.primitives import (
     LN,
     MAX,
     MIN,
+    MUL,
     POW,
     PRIMITIVES,
     SQRT,
@@ -27,6 +28,8 @@ Test = Sequence[Node]
 ZERO = Constant(0.0)
 _WIDEST_GUARD, _WIDEST_LEVEL_GUARD = 1e-4, 0.02
 _FEW_ULPS = 4e-15
+_MOST_FACTORS = 2
+_CANCELLING = frozenset([ADD, SUB, PRIMITIVES["sin"], PRIMITIVES["cos"]])
 _MEETING = 0.01
 _CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
 _BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN, SQRT])
@@ -56,8 +59,15 @@ def gap_of(test: Test) -> Any:
     """Between its sides. It is 0 where rounding may be all that parts them."""
     a, b = test
     gap = abs(primal(a.data) - primal(b.data))
-    size = a.operands[0] if a.op is ADD or a.op is SUB else a  # which may have cancelled
-    return gap * (gap > _FEW_ULPS * abs(primal(size.data)))
+    return gap * (gap > _FEW_ULPS * _size_before_cancelling(a))
+
+
+def _size_before_cancelling(x: Node, depth: int = _MOST_FACTORS) -> Any:
+    """What its rounding error is a share of. For `2 * sin(pi)` that is 2π, not 2e-16."""
+    if x.op is MUL and depth:
+        a, b = (_size_before_cancelling(y, depth - 1) for y in x.operands)
+        return a * b
+    return abs(primal((x.operands[0] if x.op in _CANCELLING else x).data))
 
 
 def _is_tied(x: Node, test: Test) -> bool:

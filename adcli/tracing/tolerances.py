@@ -8,12 +8,22 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import permutations
+from operator import attrgetter
 from traceback import walk_stack
 from typing import Any, TypeVar
 
 from adcli.functions.boxes import Box, primal, shape_of
-from adcli.functions.primitives import ABS, ADD, DIV, MUL, SUB
-from adcli.residuals import LOOSEST_TOLERANCE, MOST_SCALINGS, falls_to_zero, limit_beside
+from adcli.functions.primitives import ADD, MUL
+from adcli.graph.order import post_order
+from adcli.residuals import (
+    LOOSEST_TOLERANCE,
+    MANY_PASSES,
+    change_in,
+    falls_to_zero,
+    is_small,
+    limit_beside,
+)
 from adcli.tracing.comparisons import (
     Comparison,
     Residual,
@@ -54,7 +64,7 @@ def tested(a: Any, b: Any, truth: Any) -> Any:
         return truth
     with quietly():
         share = abs(primal(residual)) / (abs(primal(bound)) + sys.float_info.min)
-    log_residual(Residual(site := _site(), _largest(share)))
+    log_residual(Residual(site := _site(), _largest(share), residual))
     tightening = _TIGHTENING.get()
     if tightening and tightening.site == site and tightening.spare_tests:
         is_overruled = (tightening.share <= share) & (share < 1)
@@ -70,7 +80,7 @@ def decimals_for(x: Any, decimals: int) -> int:
     site, plain, last = _site(), primal(x), last_residual()
     is_pair = last and last.site == site and shape_of(last.rounded) == shape_of(plain)
     gap = _largest(abs(plain - last.rounded)) if last and is_pair else math.inf
-    log_residual(Residual(site, gap * 10**decimals, plain))
+    log_residual(Residual(site, gap * 10**decimals, rounded=plain))
     tightening = _TIGHTENING.get()
     return decimals + 2 if tightening and tightening.site == site else decimals
 
@@ -85,9 +95,12 @@ def tightenings(residuals: Sequence[Residual]) -> Iterator[Tightening]:
 
 
 def ran_out(residuals: Sequence[Residual]) -> bool:
-    """Whether the last test is still unmet, though its residual was falling."""
+    """Whether the last test is still unmet, after a residual that fell or many updates."""
     shares = [x.share for x in residuals if x.site == residuals[-1].site]
-    return falls_to_zero(shares) and min(shares) >= 1
+    if min(shares, default=0) < 1:
+        return False
+    is_long = len(shares) >= MANY_PASSES
+    return falls_to_zero(shares) or (is_long and _is_update(_change_in(residuals[-1].tested)))
 
 
 def going_on(tightening: Tightening, run: Callable[[], list[T]]) -> tuple[list[T], bool]:
@@ -108,7 +121,7 @@ def going_on(tightening: Tightening, run: Callable[[], list[T]]) -> tuple[list[T
 
 def _by_site(residuals: Sequence[Residual]) -> dict[object, list[float]]:
     shares: dict[object, list[float]] = {}
-    for site, share, _ in residuals:
+    for site, share, *_ in residuals:
         shares.setdefault(site, []).append(share)
     return shares
 
@@ -134,19 +147,27 @@ def _is_tolerance(x: Any) -> bool:
     a, b = sorted(x.operands, key=lambda y: isinstance(y, Box))  # type: ignore[attr-defined]
     if isinstance(a, Box):
         return False
-    is_small = _is_tolerance(a.data)
-    return is_small if op is MUL else b.op is MUL and (is_small or _is_tolerance(b))
+    is_tiny = _is_tolerance(a.data)
+    return is_tiny if op is MUL else b.op is MUL and (is_tiny or _is_tolerance(b))
+
+
+def _change_in(x: Any) -> Any:
+    def varying_operand(y: Any) -> Any:
+        return next(z for z in y.operands if isinstance(z, Box))
+
+    return change_in(x, lambda y: getattr(y, "op", None), varying_operand)
 
 
 def _is_small_change(x: Any) -> bool:
-    """`abs(new - old)`, perhaps scaled. Its bound may be large, in kelvins or in percent."""
-    around: list[object] = []
-    while (op := getattr(x, "op", None)) in (ABS, MUL, DIV) and len(around) < MOST_SCALINGS:
-        around.append(op)
-        x = next(y for y in x.operands if isinstance(y, Box))
-    if not (ABS in around and op is SUB) or shape_of(x):
+    if (change := _change_in(x)) is None or shape_of(change):
         return False
-    return bool(abs(primal(x)) <= LOOSEST_TOLERANCE * abs(primal(x.operands[0].data)))
+    return is_small(primal(change), primal(change.operands[0].data))
+
+
+def _is_update(change: Any) -> bool:
+    """Whether one term is computed from the other, unlike the two of a guard."""
+    pairs = permutations(change.operands) if change is not None else ()
+    return any(old in set(post_order([new], attrgetter("operands"))) for old, new in pairs)
 
 
 def _largest(x: Any) -> float:

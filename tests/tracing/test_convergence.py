@@ -730,3 +730,34 @@ def test_a_loops_note_stays_beside_a_mismatch_in_another_input(tmp_path):
     notes = answer("grad", *written(tmp_path, source), "--at", "0.05,1")["notes"]
     assert "no digit of ∂y/∂v" in notes[0]["message"]
     assert notes[1]["kind"] == "mismatch"
+
+
+UNSETTLED = """
+def f(r):
+    x = 0.5
+    for _ in range(100):
+        new = {}
+        if abs(new - x) < {}:
+            break
+        x = new
+    return x
+"""
+
+
+@pytest.mark.parametrize(
+    ("update", "tolerance", "r", "limits_slope"),
+    [("100 + r * x", 0.5, 0.99, 1e6), ("r * x * (1 - x)", 1e-8, 3.2, 3.2**-2)],
+)
+def test_a_loose_or_a_cycling_loop_may_run_out_too(tmp_path, update, tolerance, r, limits_slope):
+    question = *written(tmp_path, UNSETTLED.format(update, tolerance)), "--at", r
+    assert "still above its tolerance" in str(answer("grad", *question)["notes"])
+    assert invoke("check", *question, "--claim", limits_slope).exit_code == 3
+    with pytest.warns(RuntimeWarning, match="runs out of passes"):
+        adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(r)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_guard_that_is_never_met_is_no_tolerance(tmp_path):
+    text = "def f(x): return sum(1 / (k*x - x*x) for k in range(9, 40) if abs(k*x - x*x) > 1e-9)"
+    assert not answer("grad", *written(tmp_path, text), "--at", 2)["notes"]
+    assert adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0) < 0

@@ -141,6 +141,7 @@ KINKS = {
     "a kink behind a tiny jump": (lambda x: x if x <= 1 else 1 + 1e-8 + (x - 1) / 10, 1.0, 1),
     "a slight kink": (lambda x: 2 * x if x <= 0 else 2.0001 * x, 0.0, 2),
     "a slight jump": (lambda x: np.exp(x) if x <= 0 else 1.000001 * np.exp(x), 0.0, 1),
+    "a corner at a rounded pi": (lambda x: abs(2 * np.sin(x)), np.pi, -2),
     "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
     "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
