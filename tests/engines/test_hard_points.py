@@ -159,6 +159,7 @@ def test_random_formulas_at_small_integers():
     ("text", "x", "said"),
     [
         ("where(x >= 0, max(x, 0)^0.9, -max(-x, 0)^0.9)", 0, "has a vertical tangent"),
+        ("sign(x)*sqrt(abs(x))", 0, "leaves y with a vertical tangent"),
         ("asin(x)", "-1.000000001", "given a number just past -1"),
         ("atanh(x)", 1, "given 1"),
     ],

@@ -1228,3 +1228,9 @@ def test_a_name_that_keeps_one_value_through_a_sum_has_a_note():
 def test_an_ambiguity_inside_a_sum_is_named_as_one():
     with pytest.raises(InputError, match="ambiguous"):
         read(r"\sum_i e^{-E_i/kT}", ["E=[1,2],k=1,T=2"])
+
+
+def test_shapes_that_were_guessed_and_do_not_fit_are_named_in_the_help():
+    with pytest.raises(InputError) as refusal:
+        read("w @ cov @ w")
+    assert "cov, w as vectors" in refusal.value.help

@@ -111,6 +111,8 @@ class FirstOrderVerdicts:
 
         if is_continuous(sides.culprit):  # another term may jump at the same point
             return "has a vertical tangent here" if is_continuous(output) else "is not smooth here"
+        if is_continuous(output):  # as sign(x)*sqrt(abs(x)) is
+            return f"leaves {self.problem.graph.output_names[row]} with a vertical tangent here"
         return "is not smooth here" if self.probe.is_out_of_time else "jumps here"
 
     @cached_property

@@ -47,12 +47,17 @@ class FullReader:
             builder = ShapedBuilder(
                 counted, self.given, self.choices, {*bound, *self.given.scalars}
             )
-            try:
-                graph = builder.graph({*bound, *self.given.shapes, *self.given.data}, taps)
-            except Restart:
-                continue
             shapes = self.given.shapes
             guesses = {name: shapes[name] for name in shapes if name not in self._stated}
+            try:
+                graph = builder.graph({*bound, *shapes, *self.given.data}, taps)
+            except Restart:
+                continue
+            except InputError as error:
+                if guesses and not error.help:
+                    guess = guess_note(guesses)
+                    error.help = f"{guess.message}; {guess.help}"
+                raise
             if guesses and (more := biases_and_targets(graph, self.given.scalars)):
                 self.given = self.given._replace(shapes={**shapes, **more})
                 continue
