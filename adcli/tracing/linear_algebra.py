@@ -92,9 +92,12 @@ def _symmetric(a: Any, triangle: str) -> Any:
     return matrices.tril(a) + matrices.tril(a).T - matrices.diag(matrices.diag(a))
 
 
-def _in_order(values: Any) -> Any:
-    """Eigenvalues and singular values are sorted, so two that meet have a corner."""
-    if has_repeats(primal(values)):
+def _in_order(values: Any, *least: float) -> Any:
+    """Eigenvalues and singular values are sorted, so two that meet have a corner.
+
+    So has one that meets the least that it can be.
+    """
+    if has_repeats(np.append(primal(values), least)):
         log_tie(values)
     return values
 
@@ -116,14 +119,14 @@ def eigh(a: Any, UPLO: Any = "L") -> Any:
 def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     a = _whole(a, "svd")
     if not compute_uv:
-        return _in_order(spectra.singular_values(a))
+        return _in_order(spectra.singular_values(a), 0)
     if full_matrices and a.shape[0] != a.shape[1]:
         raise TypeError(
             "adcli cannot differentiate the full numpy.linalg.svd of a matrix that is not square. "
             "Its extra vectors are arbitrary, so pass full_matrices=False."
         )
     left, right = spectra.singular_vectors(a, True), spectra.singular_vectors(a, False)
-    return SVDResult(left, _in_order(spectra.singular_values(a)), right.T)
+    return SVDResult(left, _in_order(spectra.singular_values(a), 0), right.T)
 
 
 @_for_each_matrix

@@ -174,6 +174,13 @@ def _solve_elements(a: Any, b: Any) -> Any:
     return define.solve(np.asanyarray(a), np.asanyarray(b))
 
 
+def _sort(a: Any, axis: Any = -1) -> Any:
+    ordered = define.sort(a, axis)
+    if not np.diff(primal(ordered), axis=axis or 0).all():
+        log_tie(ordered)
+    return ordered
+
+
 def _round(a: Any, decimals: int = 0) -> Any:
     return _each(lambda x: round(x, decimals), float)(a)
 
@@ -320,7 +327,7 @@ TABLE: dict[Any, Primitive | Entry] = {
     np.atleast_2d:   Entry(lambda a: reshape(a, (1,) * (2 - a.ndim) + a.shape)),
     np.broadcast_to: Entry(lambda array, shape: broadcast(array, np.broadcast_shapes(shape))),
     np.append:       Entry(lambda arr, values, axis=None: np.concatenate([arr, values], axis)),
-    np.sort:         Entry(define.sort),
+    np.sort:         Entry(_sort),
     np.pad:          Entry(define.pad),
     **{f: Entry(define.unchanged(f)) for f in (
         np.split, np.array_split, np.hsplit, np.vsplit, np.dsplit)},

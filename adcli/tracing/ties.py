@@ -4,21 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
+from adcli.functions import Primitive
 from adcli.functions.boxes import primal, shape_of
-from adcli.functions.primitives import (
-    ABS,
-    ADD,
-    DIV,
-    LN,
-    MAX,
-    MIN,
-    MUL,
-    POW,
-    PRIMITIVES,
-    SQRT,
-    SUB,
-    WHERE,
-)
+from adcli.functions.primitives import ADD, DIV, MAX, MIN, MUL, POW, PRIMITIVES, SQRT, SUB, WHERE
 from adcli.tracing.elementwise import holds_anywhere
 from adcli.tracing.linearization import Constant, Node, in_order
 
@@ -29,13 +17,20 @@ ZERO = Constant(0.0)
 _WIDEST_GUARD, _WIDEST_LEVEL_GUARD = 1e-4, 0.02
 _FEW_ULPS = 4e-15
 _MOST_FACTORS = 2
-_CANCELLING = frozenset([ADD, SUB, PRIMITIVES["sin"], PRIMITIVES["cos"]])
 _MEETING = 0.01
-_CORNERS = frozenset([ABS, MAX, MIN, PRIMITIVES["relu"]])
-_BREAKS_AT_ZERO = frozenset([PRIMITIVES["sign"], DIV, LN, SQRT])
+
+
+def _ops(names: str) -> frozenset[Primitive]:
+    return frozenset(map(PRIMITIVES.__getitem__, names.split()))
+
+
+_HYPOT, _ATAN2 = PRIMITIVES["hypot"], PRIMITIVES["atan2"]
+_CANCELLING = _ops("add sub sin cos")
+_CORNERS = _ops("abs max min relu")
+_BREAKS_AT_ZERO = _ops("sign div ln sqrt")
 """In their last operand. `np.nan_to_num` may patch the value there, but not the slope."""
-_STEPS = frozenset([PRIMITIVES["floor"], PRIMITIVES["ceil"]])
-_MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW}
+_STEPS = _ops("floor ceil")
+_MAY_TIE = _CORNERS | _BREAKS_AT_ZERO | _STEPS | {POW, _HYPOT, _ATAN2}
 
 
 def ties(nodes: Sequence[Node]) -> list[Test]:
@@ -48,6 +43,10 @@ def _sides(x: Node) -> Test:
     """What is equal at the operation's corner or break."""
     if x.op in _CORNERS:
         return (*x.operands, ZERO)[:2]
+    if x.op is _HYPOT:
+        return x, ZERO
+    if x.op is _ATAN2:  # its cut is the negative real axis
+        return (x.operands[0], ZERO) if holds_anywhere(primal(x.operands[1].data) < 0) else ()
     if x.op is POW:  # the slope of 0^b jumps as b passes 1
         base, power = x.operands
         is_smooth = isinstance(power, Constant) and not holds_anywhere(primal(power.data) < 0)
@@ -64,9 +63,9 @@ def gap_of(test: Test) -> Any:
 
 def _size_before_cancelling(x: Node, depth: int = _MOST_FACTORS) -> Any:
     """What its rounding error is a share of. For `2 * sin(pi)` that is 2π, not 2e-16."""
-    if x.op is MUL and depth:
+    if x.op in (MUL, _HYPOT) and depth:
         a, b = (_size_before_cancelling(y, depth - 1) for y in x.operands)
-        return a * b
+        return a * b if x.op is MUL else a + b
     return abs(primal((x.operands[0] if x.op in _CANCELLING else x).data))
 
 

@@ -262,7 +262,7 @@ class Witness:
             yield _GUARDED
         if is_tied and any(x.kink() or x.break_off() for x in outputs):
             yield _JUMPS
-        if is_refused and not moved:
+        if is_refused and (is_tied or not moved):
             yield _ISOLATED
         if (miss := max(map(Neighbours.proven_error, outputs))) > _SETTLED:
             yield f"{_INEXACT} {digits_left(miss)}"

@@ -142,6 +142,10 @@ KINKS = {
     "a slight kink": (lambda x: 2 * x if x <= 0 else 2.0001 * x, 0.0, 2),
     "a slight jump": (lambda x: np.exp(x) if x <= 0 else 1.000001 * np.exp(x), 0.0, 1),
     "a corner at a rounded pi": (lambda x: abs(2 * np.sin(x)), np.pi, -2),
+    "a tie in a sort": (lambda x: np.sort(np.stack([x, 2 * x]))[0], 0.0, 1),
+    "the cut of arctan2": (lambda y: np.arctan2(y, -1.0), 0.0, -1),
+    "the tip of a hypot": (lambda x: np.hypot(3 * x - 0.3, 0), 0.1, 3),
+    "a singular value of 0": (lambda x: np.linalg.norm(np.diag(np.stack([1, x])), "nuc"), 0.0, 1),
     "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
     "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
@@ -300,6 +304,11 @@ def test_the_height_of_a_peak_that_a_search_finds_has_a_count_of_digits(passes):
 def test_a_hessian_warns_of_a_special_case_amid_code_that_cannot_be_traced():
     with pytest.warns(RuntimeWarning, match="cannot be traced"):
         adcli.hessian(log_mean)(10.0, log=math.log)
+
+
+def test_a_hessian_warns_at_a_boundary_with_one_side_that_cannot_be_traced():
+    with pytest.warns(RuntimeWarning, match="cannot be traced"):
+        adcli.hessian(lambda x: x * x if x <= 0 else x * math.sqrt(x))(0.0)
 
 
 def test_a_hessian_warns_of_such_a_case_at_the_edge_of_the_domain():
