@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Callable, Collection, Container
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -15,6 +16,8 @@ from adcli.analysis.changes import (
     scaled,
     tolerance_for,
 )
+from adcli.arithmetic.real import REAL
+from adcli.autodiff.evaluation import evaluate
 from adcli.autodiff.jacobian import cheaper_mode
 from adcli.diagnostics import Note, Span, correct_digits, counted, entry_name, is_finite
 from adcli.engines import Problem, Result, Settings, registry
@@ -25,6 +28,9 @@ _ROUNDED_DIGITS = 15  # a constant with fewer was typed, and is taken as exact
 _MOST_AT_A_PLACE = 8  # an expression that meets more is reading data
 _COARSE = 2**20  # a first look in floats moves them this much further, to stand out from noise
 _SIDES = 1.3, -0.7  # uneven, or the square of what should be 0 would be the same on both
+_CONES = frozenset(["sqrt", "hypot"])
+_CORNERS = _CONES | {"abs", "max", "min"}
+_UNSETTLED = 0.1
 _HELP = "a formula keeps 1/3 and 2*pi exact, as do x / 3, math.cbrt(x) and x * 2 * math.pi"
 
 
@@ -33,21 +39,17 @@ def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Not
     residues = _residues(problem.graph)
     if not (sizes := _rounded(problem.graph, residues)):
         return []
-    tolerance, generator = tolerance_for(settings), random.Random(0)
-    # The moves are uneven, so that no two cancel.
-    moves = {x: generator.uniform(1, 1.5) * generator.choice((1, -1)) * 2**-52 for x in sizes}
-    moves |= dict.fromkeys(residues & sizes.keys(), 0.5)
+    if tips := on_hidden_corners(problem, _CONES):  # at which a slope may be wrong, yet not move
+        return tips
+    tolerance, moved = tolerance_for(settings), _mover(problem.graph, sizes, residues)
     engine = registry.find(cheaper_mode(len(problem.wrt), len(problem.graph.outputs)))
 
-    def in_floats(moved: Problem) -> Result:
-        return engine.differentiate(moved, Settings(timeout=math.inf))
+    def in_floats(changed: Problem) -> Result:
+        return engine.differentiate(changed, Settings(timeout=math.inf))
 
     def numbers(scale: float) -> Numbers:
-        olds = problem.graph.constants.items()
-        news = {n: x + x * Decimal(scale * moves[abs(x)]) for n, x in olds if abs(x) in moves}
-        graph = replace(problem.graph, constants=dict(olds) | news)
         run = partial(reference_for, settings=settings) if scale in _SIDES else in_floats
-        return numbers_up_to(order, graph, problem, run)
+        return numbers_up_to(order, moved(scale), problem, run)
 
     one, other = (numbers(_COARSE * side) for side in _SIDES)
     may_have_cancelled = not all(one[(output,)] for output in problem.graph.output_names)
@@ -67,6 +69,43 @@ def constant_notes(problem: Problem, settings: Settings, order: int) -> list[Not
         message += f"; digits of {counted(count, 'other number')} hang on them too"
     span, *others = set(sizes.values())
     return [Note("reading", message, None if others else span, worst[0], help=_HELP)]
+
+
+def on_hidden_corners(problem: Problem, names: Container[str] = _CORNERS) -> list[Note]:
+    """At most one: on a corner that the point misses only by a constant's rounding."""
+    graph, residues = problem.graph, _residues(problem.graph)
+    corners = {node: op.name for node, op in enumerate(graph.ops) if op and op.name in names}
+    if not (corners and (sizes := _rounded(graph, residues))):
+        return []
+    moved, varies = _mover(graph, sizes, residues), graph.varying(problem.wrt)
+    sides = [evaluate(moved(_COARSE * side), REAL, problem.floats) for side in _SIDES]
+    for node in filter(varies.__getitem__, corners):
+        terms = (node,) if corners[node] in _CONES else graph.arguments[node]
+        one, other = (values[terms[0]] - sum(values[x] for x in terms[1:]) for values in sides)
+        if abs(one - other) > _UNSETTLED * abs(one):
+            message = (
+                f"{graph.quote(node)} misses its corner only by a constant that Python rounded; "
+                "unless just its digits are meant, there may be no derivative here"
+            )
+            return [Note("branch", message, graph.span(node), help=_HELP)]
+    return []
+
+
+def _mover(
+    graph: Graph, sizes: Collection[Decimal], residues: set[Decimal]
+) -> Callable[[float], Graph]:
+    """Gives the graph with these constants moved by a multiple of their rounding errors."""
+    generator = random.Random(0)
+    # The moves are uneven, so that no two cancel.
+    moves = {x: generator.uniform(1, 1.5) * generator.choice((1, -1)) * 2**-52 for x in sizes}
+    moves |= dict.fromkeys(residues.intersection(sizes), 0.5)
+
+    def moved(scale: float) -> Graph:
+        olds = graph.constants.items()
+        news = {n: x + x * Decimal(scale * moves[abs(x)]) for n, x in olds if abs(x) in moves}
+        return replace(graph, constants=dict(olds) | news)
+
+    return moved
 
 
 def _rounded(graph: Graph, residues: set[Decimal]) -> dict[Decimal, Span | None]:

@@ -50,3 +50,18 @@ def test_a_quotient_in_small_units_is_run_once():
     runs = []
     slopes = adcli.grad(lambda e, t: runs.append(t) or e / (2e-23 * t), (0, 1))(4e-21, 100.0)
     assert (slopes, len(runs)) == (pytest.approx((5e20, -0.02)), 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "at"), [("abs(np.log(x) - np.log(2.0))", 2), ("np.hypot(x / 3 - 1 / 3, 0 * x)", 1)]
+)
+def test_a_corner_that_a_rounded_constant_hides_refutes_no_claim(tmp_path, body, at):
+    question = *written(tmp_path, f"def f(x): return {body}"), "--at", at
+    done = invoke("check", *question, "--claim", "0")
+    assert (done.exit_code, "misses its corner" in done.stderr) == (3, True)
+
+
+def test_the_tip_of_a_cone_has_a_note_though_its_slopes_are_0_on_both_sides(tmp_path):
+    text = "def f(x): return np.linalg.norm(x / np.linalg.norm(x) - 1 / np.sqrt(2.0))"
+    (note,) = answer("grad", *written(tmp_path, text), "--at", "x=[1,1]")["notes"]
+    assert "may be no derivative" in note["message"]

@@ -11,7 +11,7 @@ from typing import Literal
 from adcli.analysis.accuracy import reference_for
 from adcli.analysis.answer import witnessed
 from adcli.analysis.changes import numbers_up_to
-from adcli.analysis.constants import without_residues
+from adcli.analysis.constants import on_hidden_corners, without_residues
 from adcli.analysis.convergence import distances_to_limit
 from adcli.analysis.hessian import find_hessian
 from adcli.analysis.peaks import distances_to_peak
@@ -138,6 +138,8 @@ class Entries:
 
             # A sample is placed beside a branch's edge on purpose, to enter that branch.
             notes = [note for note in notes if not isinstance(note, OneSidedGuard)]
+        elif problem.needs_witness:
+            notes = [*dict.fromkeys([*notes, *on_hidden_corners(problem)])]
         return Truth(numbers, notes, cost.bits or 0, doubts, self._local(problem, notes), to_limit)
 
     def _local(self, problem: Problem, notes: Sequence[Note]) -> set[int]:
@@ -177,8 +179,7 @@ def _on_a_boundary(problem: Problem, notes: Sequence[Note]) -> set[str]:
     if not (spans := {note.span for note in notes if note.kind == "branch"}):
         return set()
     graph = problem.graph
-    tests = chain(graph.branches, (i for i, op in enumerate(graph.ops) if op and op.is_condition))
-    tested = set(graph.ancestors([node for node in tests if graph.span(node) in spans]))
+    tested = set(graph.ancestors([node for node in range(len(graph)) if graph.span(node) in spans]))
     sure = set(graph.ancestors(graph.outputs)) - tested
     return {name for name in problem.wrt if graph.inputs.get(name) not in sure}
 

@@ -137,10 +137,9 @@ class NumberChecker:
         if error <= (slack if allowed is None else allowed):
             if allowed is not None or error <= DOUBLE.usual_error(true):
                 return found("right")
-            if error > written and self.truth.errors:
-                return found("right", "to the estimate's accuracy")
-            if error > written:
-                return found("right", f"to {self.format.name}'s accuracy")
+            if error > written + DOUBLE.usual_error(true):
+                source = "the estimate" if self.truth.errors else self.format.name
+                return found("right", f"to {source}'s accuracy")
             return found("right", f"to its {counted(len(claimed.as_tuple().digits), 'digit')}")
 
         may_excuse = is_float and (allowed is None or (not true and self.tolerance.atol is None))
