@@ -24,7 +24,7 @@ _BARE_CALLS = rf"[xyz]?(?:(?:sin|cos|tan|ln|log|sqrt)(?:\d++[^\W\d]?|{_USUAL_ARG
 _CONSTANT_POWER = re.compile(r"\^(?:-?[\d.]++(?!\w)|[({][-\d./]++[)}])|[²³]|(?<=Re)\^\{?[mnB]\b")
 """The e of `Re^0.8` or `Re^n` is no exponential's."""
 _SUBSCRIPT_RUNS = r"^k_B|^m_e|[a-z][A-Z]|^[kλμ]_[a-z]t\Z|^C_[DL][AS]\Z"
-_RATE_BY_TIME = "[a-zα-ω]t"
+_COEFFICIENT_BY_VARIABLE = "[a-zα-ω]t|[abckABC]x"
 _MATRIX_ON_VECTOR = "[A-Z][u-zβθ]"
 _ARRAY_SIGNS = r"\)(?:ᵀ|\^T\b)|‖|\|\|", "ᵀ ^T ‖ ||"
 """A transpose or a norm, with its clues. Beside one, `Ax` is a product."""
@@ -249,15 +249,16 @@ def _as_letters(
         return letters
     is_marked = has_coefficient or is_coefficient or p.dialect.is_latex
     has_long_names = bool(p.multiplied_words - p.words_times_brackets)
-    is_lone = any(known) and p.multiplied_words == {word} and not has_long_names
-    is_lone |= bool(re.fullmatch(_RATE_BY_TIME, word)) and not _has_other_words(p, word)
+    is_lone = any(known) and p.multiplied_words == {word} and (word.isupper() or not has_long_names)
+    is_lone |= bool(re.fullmatch(_COEFFICIENT_BY_VARIABLE, word)) and not _has_other_words(p, word)
     is_typeset = not word.isascii() or p.text.startswith((*"²³⁴⁵",), token[2])
     has_inner_capital = letters[-1].isupper() and not (is_differential or has_long_names)
     if is_handwritten and not is_word:
         is_raised = p.peek() == "^" and not _CONSTANT_POWER.match(p.text, token[2])
         is_exponential = letters[-1] == "e" and is_raised
         is_applied = re.fullmatch(_MATRIX_ON_VECTOR, word) and p.dialect.search(*_ARRAY_SIGNS)
-        if any(known) or (is_marked and word != "Re") or is_indexed or is_exponential or is_applied:
+        is_marked = (is_marked and word != "Re") or p.text.endswith("^T", 0, token[1])
+        if any(known) or is_marked or is_indexed or is_exponential or is_applied:
             return letters
     elif any(known) and not is_word and not p.multiplied_words:
         if any(letter in p.scope for letter in letters):

@@ -840,7 +840,8 @@ def test_a_subscript_on_a_list_that_the_formula_sets_is_an_item(text):
         ("(a · b) / (|a| × |b|)", "for a dot product"),
         (r"x K_{3-1}(2 x)", "besselk"),
         ("pow(1.0h - x, 5.0h)", "half precision"),
-        (r"\|y - X\beta\|^2 + \lambda \|\beta\|^2", "as a scalar, even X"),
+        (r"\|x\|^2 + \sin(X)", "as a scalar, even X"),
+        (r"\|y - X\beta\|^2 + \lambda \|\beta\|^2", "X as a matrix"),
         ("S*N(d1) - K*N(d2)", "normcdf"),
         ("Nu = C Re^m Pr^n", "Re is read as one variable"),
         ("dC_local/dt = -k*C_local", "a name, dC_local_dt"),
@@ -1127,6 +1128,12 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        ("q = CV*(1 - exp(-t/(R*C)))", "not as C*V"),
+        (r"r = i - \pi^e", "not as a label"),
+        ("Y = a*(P - P^e)", "not as a label"),
+        ("Z = Q^d - Q^s", "not as a label"),
+        ("F = -kx - c*v", "not as k*x"),
+        ("y = Ax*exp(-x)", "not as A*x"),
         (r"M = m - 5(\log d - 1)", "log10"),
         ("E[X] = n p", "part of a label"),
         ("i = 30; K = v*sin(i)", "i = 30 is read in radians"),
@@ -1234,3 +1241,20 @@ def test_shapes_that_were_guessed_and_do_not_fit_are_named_in_the_help():
     with pytest.raises(InputError) as refusal:
         read("w @ cov @ w")
     assert "cov, w as vectors" in refusal.value.help
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "right", "wrong"),
+    [
+        (r"\|y - Xw\|^2 + c\|w\|^2", "w", "-2X^T(y - Xw) + 2c w", "-2X(y - Xw) + 2c w"),
+        (r"\log\det B - tr(S B)", "B", "B^{-T} - S^T", "B^{-T} - S"),
+        ("a^T X^{-1} b", "b", "X^{-T} a", "X^{-1} a"),
+    ],
+)
+def test_what_a_norm_a_trace_or_an_inverse_takes_is_guessed_an_array(text, name, right, wrong):
+    verdicts = [invoke("check", text, "--wrt", name, f"--claim={x}") for x in (right, wrong)]
+    assert [x.exit_code for x in verdicts] == [0, 1]
+
+
+def test_letters_that_touch_a_transpose_are_factors():
+    assert set(read("v^TWh").graph.written.inputs) == {"v", "W", "h"}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from adcli.diagnostics import Note
 from adcli.functions import Primitive
 from adcli.functions.arrays import Shape
-from adcli.functions.primitives import ADD, MUL, NEG, SUB
+from adcli.functions.primitives import ADD, MUL, NEG, POW, SUB
 from adcli.graph import Graph
 from adcli.graph.names import is_item
 from adcli.parser.dialects import Dialect
@@ -136,7 +136,7 @@ class _Guess:
         """So is what an array function takes, or a sum's index subscripts."""
         for head, parts, _ in statement.terms:
             if isinstance(head, Call) and head.function in ARRAY_FUNCTIONS.values():
-                self._mark_sole_name(statement, parts, head.function.name)
+                self._mark_argument(statement, parts, head.function.name)
             elif isinstance(head, Loop) and self._is_of_any_length(statement, parts):
                 for name, _, rank in subscripted(statement, parts[0], head.names[0]):
                     if name not in self.known and name not in self.definitions:
@@ -151,6 +151,9 @@ class _Guess:
         head, parts, _ = statement.terms[term]
         while _is_product(head) or head is NEG:
             head, parts, _ = statement.terms[parts[-1]]
+        if isinstance(head, Infix) and head.op is POW:  # as an inverse is
+            head = statement.terms[parts[0]][0]
+            return isinstance(head, str) and head[0].isupper() and (capitals or head in self.ranks)
         if isinstance(head, str):
             return self.ranks.get(head) == 2 or (capitals and head[0].isupper())
         return isinstance(head, Transpose)
@@ -196,12 +199,15 @@ class _Guess:
         if self.known.isdisjoint((name, stem)) and not is_item(name):
             self.ranks.setdefault(stem, rank + len(subscripts))
 
-    def _mark_sole_name(self, statement: Statement, parts: Sequence[int], function: str) -> None:
-        """`softmax(z)` and `det(A)` leave no doubt. `sum(a*x + b)` does."""
+    def _mark_argument(self, statement: Statement, parts: Sequence[int], function: str) -> None:
+        """`softmax(z)`, `norm(x - y)` and `trace(A B)` leave little doubt. `sum(a*x + b)` does."""
         if function in _OF_SIZES or (function in ("max", "min", "sum", "prod") and parts[1:]):
             return
         for position, part in enumerate(parts[: 2 if function in _OF_TWO else 1]):
             names = set(self._names(statement, [part], set()))
-            for name in names if len(names) == 1 else ():
+            are_all_arrays = function == "norm" or (
+                function in _OF_MATRICES and all(x[0].isupper() for x in names)
+            )
+            for name in names - {"I"} if len(names) == 1 or are_all_arrays else ():
                 is_matrix = name[0].isupper() or (function in _OF_MATRICES and not position)
                 self._set_rank(name, 2 if is_matrix else 1)
