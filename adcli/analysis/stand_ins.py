@@ -11,7 +11,7 @@ from adcli.analysis.changes import divisors, numbers_up_to, overruling
 from adcli.analysis.departure import REACH, Lines
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
-from adcli.diagnostics import Span, is_finite
+from adcli.diagnostics import is_finite
 from adcli.engines import Problem
 from adcli.graph import Graph, Point
 
@@ -34,7 +34,7 @@ def general_derivative(
         general = overruling(problem, position) if is_tested else None
         if not (general and _nearly_divides_by_0(general, problem.floats, name)):
             continue
-        if _times_made(general, graph.span(test)) > _times_made(graph, graph.span(test)):
+        if entry and sum(general.span(x) == graph.span(test) for x in general.branches) > 1:
             continue  # it ends a loop
         beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))
         sides = (numbers_up_to(order, general, x, find) for x in beside)
@@ -45,10 +45,6 @@ def general_derivative(
         if is_same and _NEGLIGIBLE * abs(value) + _OFF * abs(entry) < abs(other - entry) < math.inf:
             return test, other
     return None
-
-
-def _times_made(graph: Graph, test: Span | None) -> int:
-    return sum(graph.span(x) == test for x in graph.branches)
 
 
 def _beside(problem: Problem, name: str) -> Iterator[Point]:

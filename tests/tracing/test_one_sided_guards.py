@@ -202,3 +202,17 @@ def test_a_claim_that_fails_inside_a_clamp_is_told_so(tmp_path):
     done = invoke("check", *question, "--claim", "1/x", "--assume", "0<x<1")
     assert done.exit_code == 1
     assert "takes another branch, at np.clip" in " ".join(done.stderr.split())
+
+
+def test_a_secant_methods_last_test_is_no_stand_in(tmp_path):
+    text = """
+    def f(z):
+        g = lambda v: 1.5 * z / (1 + 1.5 * v) - (1 - z) / (2 - v)
+        a, b = 0.5, 0.6
+        for _ in range(40):
+            a, b = b, b - g(b) * (b - a) / (g(b) - g(a))
+            if abs(b - a) < 1e-8:
+                break
+        return b
+    """
+    assert "guard" not in str(answer("hessian", *written(tmp_path, text), "--at", 0.5)["notes"])
