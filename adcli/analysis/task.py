@@ -57,9 +57,7 @@ class Task(NamedTuple):
         shapes = {name: shape for name, shape in graph.input_shapes.items() if shape}
         if letters := [graph.letters[n] for x in shapes.values() for n in x if n in graph.letters]:
             example = shape_option(shapes)
-            hint = (
-                f'give sizes as numbers, as in --shape "{example}"; leave out any that is a scalar'
-            )
+            hint = f'give sizes as numbers, as in --shape "{example}"; mend any wrong guess'
             raise InputError(f"{what} cannot be written for any size {letters[0]}", help=hint)
         return self
 

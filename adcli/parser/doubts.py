@@ -23,6 +23,7 @@ _NOT_A_FRACTIONAL_POWER = (
 _NOT_OF_THE_ARGUMENT = "this is read as a power of the function, not of its argument"
 _NOT_A_TRANSPOSE = "this is read as a power; the transpose is ^T"
 _NOT_A_DERIVATIVE = "this is read as a quotient, not as a derivative"
+_NOT_A_DETERMINANT = "these bars are read as an absolute value; a determinant is det(…)"
 _NOT_A_UNIT = "this is read as a variable, not as a unit"
 _NOT_A_PRODUCT = "this is read as one variable, not as a product"
 _NOT_TIMES_A = "this is read as an inverse function, not as a times a function"
@@ -193,7 +194,8 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"\b(?:[Tt]r(?:ace)?|det)\}?(?:\\left)?[( ]\\?exp\b", "exp",
      "this exp is taken item by item, not as the exponential of a matrix"),
     (r"\| ?(?:\\?Sigma|Σ|\\(?:mathbf|boldsymbol)\{\\?[A-Z]\w*\})(?:_\w)? ?(?:\\right)?\|", "|",
-     "these bars are read as an absolute value; a determinant is det(…)"),
+     _NOT_A_DETERMINANT),
+    (r"\| ?([A-Z]) ?[-+−][^|]{1,20}[ ²2λ]I ?(?:\\right)?\|", "|", _NOT_A_DETERMINANT),
     (r"\((e) ?- ?\d\d|[({](?:[a-z] ?-|1 ?[-+]) ?(e)[)}]", "(e e) e}", E_AS_A_VARIABLE),
     (r"(?s)\A(?=.*?(?:\bk(?:_?\{?B\}?| ?\*? ?T)|hbar|[ħℏ]|\bh ?(?:\\nu|ν)))"
      r".*?(?:/|\}\{)(?P<place>(e))\b(?!\^|\*\*)",
@@ -213,6 +215,15 @@ _CONVENTIONS_OF_A_FIELD = [
      "× times", _NOT_A_CROSS_PRODUCT),
     (rf"(?<![\w.])[^\W\d] ?(?:[·⋅]|\\cdot) ?(?P<place>{_CROSSED})(?!\w)", "× times",
      _NOT_A_CROSS_PRODUCT),
+    # One who sets factors side by side has another use for the sign.
+    (rf"\((?:\w ?[-+] ?)?(?P<place>{_CROSSED})\) ?\\?[^\W\d]", "× times", _NOT_A_CROSS_PRODUCT),
+    (rf"[^\W\d] ?\((?:\w ?[-+] ?)?(?P<place>{_CROSSED})\)", "× times", _NOT_A_CROSS_PRODUCT),
+    (r"(?P<same>\\[a-z]++|[^\W\d]) ?(?:×|\\times) ?\(([A-Z]) ?(?P=same)\)", "× times",
+     _NOT_A_CROSS_PRODUCT),
+    (r"\((\w) ?[-−] ?(?P<same>[^\W\d])\) ?(?:×|\\times) ?\(\w ?[-−] ?(?P=same)\)", "× times",
+     _NOT_A_CROSS_PRODUCT),
+    (r"['′]\^\{?(?:T|\\top)\b|['′]ᵀ", "' ′",
+     "this is read as transposed twice; a primed variable needs a name of its own"),
     (r"(?s)\A(?!.*?(?:[<>≤≥≠]|[=!]=|\\(?:[lgn]eq?|[lg]t)\b)).*?(?P<place>[∧∨]|\\wedge|\\vee)",
      "∧ ∨ wedge vee", "this is read as logic; for numbers, write cross(a, b), min or max"),
     (r"(?<![\w\\])(?P<place>([rvJEω]|\\omega) ?(?:×|\\times) ?([pFBHrv]))(?!\w)", "× times",

@@ -28,6 +28,7 @@ def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_set_as_vectors(graph), 1)
     yield from islice(_named_as_matrices(graph), 1)
     yield from islice(_after_a_matrix(graph), 1)
+    yield from islice(_before_a_vector(graph), 1)
     yield from islice(_shifted_by_identity(graph), 1)
     yield from islice(_beside_their_items(graph), 1)
     yield from islice(_with_a_repeated_index(graph), 1)
@@ -71,6 +72,15 @@ def _after_a_matrix(graph: Graph) -> Iterator[Note]:
                 likely = f"({shape[1]},{shape[1]})" if name.isupper() else shape[1]
                 hint = f'for an array, give --shape "{name}={likely}"'
                 yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
+
+
+def _before_a_vector(graph: Graph) -> Iterator[Note]:
+    """A capital there is more often a matrix than a scale."""
+    for node, shape in () if any(graph.input_shapes.values()) else graph.shapes.items():
+        name = graph.input_names.get(graph.arguments[node][0], "") if graph.ops[node] is MUL else ""
+        if len(shape) == 1 and name.isupper():
+            hint = f'for a matrix, give --shape "{name}=({shape[0]},{shape[0]})"'
+            yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
 
 
 def _shifted_by_identity(graph: Graph) -> Iterator[Note]:

@@ -1128,6 +1128,12 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        (r"qdd = M\tau;", "left division"),
+        ("p = H*[x; y; 1]; p(1)/p(3)", "H is read as a scalar"),
+        (r"\omega\times(J\omega)", "cross product"),
+        (r"(k\times v)\sin\theta", "cross product"),
+        ("(B − A) × (C − A)", "cross product"),
+        (r"\log|K+\sigma^2 I|", "determinant"),
         ("q = CV*(1 - exp(-t/(R*C)))", "not as C*V"),
         (r"r = i - \pi^e", "not as a label"),
         ("Y = a*(P - P^e)", "not as a label"),
@@ -1258,3 +1264,41 @@ def test_what_a_norm_a_trace_or_an_inverse_takes_is_guessed_an_array(text, name,
 
 def test_letters_that_touch_a_transpose_are_factors():
     assert set(read("v^TWh").graph.written.inputs) == {"v", "W", "h"}
+
+
+SYSTEM = "mu=[2,3],S=[[2,1],[1,3]]"
+
+
+def test_a_backslash_before_a_greek_name_in_code_is_no_product():
+    with pytest.raises(InputError, match="left division"):
+        read(r"mu'*(S\mu)", [SYSTEM])
+    assert not read(r"S\mu", [SYSTEM]).notes
+
+
+def test_a_backslash_solves_for_a_vector_that_the_formula_sets():
+    assert answer("grad", r"e = 1*mu; e'*(S\e)", "--at", SYSTEM)["value"] == [3.6]
+
+
+@pytest.mark.parametrize("column", ["[a, b]^T", "(a, b)ᵀ", "[a, b]'", "[a; b]"])
+def test_a_transposed_list_is_a_column(column):
+    assert answer("grad", f"x = {column}; x^T x", "--at", "a=1,b=2")["value"] == [5]
+
+
+def test_a_matrix_that_is_not_square_has_no_inverse():
+    with pytest.raises(InputError, match="needs a square matrix"):
+        read("J^{-1} e", ["J=[[1,2,3],[4,5,7]],e=[1,2,3]"])
+    claim = "--claim=-X^{-T} a b^T X^{-T}"
+    assert invoke("check", "a^T X^{-1} b", "--wrt", "X", claim).exit_code == 0
+
+
+def test_a_matrix_between_two_listed_vectors_is_guessed():
+    assert "P as a matrix" in read("x = [a; b]; x'*P*x").notes[0].message
+
+
+def test_a_prime_before_a_transpose_has_a_note():
+    assert "transposed twice" in notes("x'^T F x", "x=[1,2],F=[[1,2],[3,4]]")
+
+
+def test_a_typeset_column_that_touches_a_matrix_is_no_subscript():
+    text = r"A\begin{bmatrix} x \\ 1 \end{bmatrix}"
+    assert answer("grad", text, "--at", "A=[[1,2],[3,4]],x=2")["value"] == [4, 10]

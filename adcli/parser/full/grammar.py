@@ -131,7 +131,8 @@ class FullGrammar:
         if word == TRANSPOSE:
             if p.typed(token) in ("'", ".'", "′", TRANSPOSE):  # as in MATLAB, A^-1' is (A^-1)'
                 term, start, _ = p.reduce(Level.SIGN, *left)
-            return p.add(Transpose(p.typed(token)), (term,), (start, token[2])), start, token[2]
+            typed = p.typed(token) if token[1] < token[2] else ""
+            return p.add(Transpose(typed), (term,), (start, token[2])), start, token[2]
         if closer == NORM and (word == NORM or word == "|" == p.peek()):
             last = token if word == NORM else p.ahead.pop()
             return groups.close(p, left, (NORM, token[1], last[2]))
@@ -143,7 +144,7 @@ class FullGrammar:
         is_named = isinstance(head, str) and end != p.closed_at
         if touches and word == "_" and is_named and p.peek() == "{":
             self._index(left, p.ahead.pop(), "_")
-        elif touches and word == "[" and (is_named or not p.dialect.is_latex):
+        elif touches and word == "[" == p.text[token[1]] and (is_named or not p.dialect.is_latex):
             self._index(left, token, "[")
         elif touches and word == "(" and is_named and self._is_round_index(str(head), 0):
             self._index(left, token, "(")

@@ -13,7 +13,7 @@ from adcli.parser.dialects import Dialect
 from adcli.parser.full.functions import ARRAY_FUNCTIONS
 from adcli.parser.full.loops import names_in, subscripted, subscripts_in
 from adcli.parser.full.shapes import Given
-from adcli.parser.full.terms import Infix, Loop, Transpose
+from adcli.parser.full.terms import Infix, Listed, Loop, Transpose
 from adcli.parser.names import listed
 from adcli.parser.syntax import Call, Head, Statement, Syntax, Term
 
@@ -30,7 +30,7 @@ def guessed(syntax: Syntax, given: Given, size: int | None) -> Given:
         return given
     letters = dict(given.letters)
     if size is None:
-        sizes = [length for shape in given.shapes.values() for length in shape]
+        sizes = [length for shape in given.shapes.values() for length in shape] + guess.lengths
         size = sizes[0] if sizes else 3
         letters |= {} if sizes else {size: "n"}
     shapes = {name: (size,) * rank for name, rank in guess.ranks.items()}
@@ -106,10 +106,12 @@ class _Guess:
             for statement in syntax.statements
             for name, term in zip(statement.assigned, statement.values, strict=False)
         }
+        self.lengths: list[int] = []
+        """Of the lists that are used as vectors or matrices."""
         self._seen: set[tuple[int, int]] = set()
         for statement in syntax.statements:
             self._mark_transposes(statement, syntax.text)
-        if self.ranks:
+        if self._seen:  # something is transposed
             for statement in syntax.statements:
                 self._mark_neighbours(statement)
         for statement in syntax.statements:
@@ -177,6 +179,8 @@ class _Guess:
                 pending.append(self.definitions[head])
             elif isinstance(head, str):
                 yield head
+            elif isinstance(head, Listed):
+                self.lengths.append(len(head.rows) if head.rows[1:] else len(parts))
             elif isinstance(head, Infix):
                 left = statement.terms[parts[0]][0]
                 is_coefficient = isinstance(left, str) and left.islower() and head.sign in "*·"

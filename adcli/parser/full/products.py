@@ -7,7 +7,7 @@ from adcli.functions import Primitive, arrays, matrices
 from adcli.functions.arrays import Shape, ShapeError
 from adcli.functions.primitives import ADD, DIV, EXP, LN, MUL, NEG, POW, SQRT, SUB
 from adcli.parser.full.context import Context
-from adcli.parser.full.terms import Identity, Infix, Row, Value, Vectorized
+from adcli.parser.full.terms import Identity, Infix, Items, Row, Value, Vectorized
 
 _MOST_FACTORS = 64
 
@@ -98,7 +98,10 @@ def transposed(c: Context, value: Value, typed: str) -> Value:
         raise ShapeError("a vector or a matrix")
     if c.rank(x) != 1:
         return matrices.transposed(x).index
-    return x.index if isinstance(value, Row) else Row(x.index, typed == ".T")
+    # `[a, b]^T` is how a column is set in a line of text.
+    is_typed = typed not in (".T", "")  # the second marks MATLAB's `[a b]`
+    is_listed_row = isinstance(value, Items) and not (value.rows or [0])[1:] and is_typed
+    return x.index if isinstance(value, Row) or is_listed_row else Row(x.index, typed == ".T")
 
 
 def infix(c: Context, head: Infix, left: Value, right: Value) -> Value:
@@ -195,6 +198,9 @@ def _power_of_matrix(c: Context, base: Value, exponent: Value, sign: str) -> Val
     (rows, columns), style = c.shape(base), c.dialect.array_style
     power = c.literal_value(c.array(exponent).index)
     has_inverse = sign != "**" and not c.dialect.shows("R", "Wolfram")
+    if rows != columns and has_inverse and power == -1:
+        help = "the pseudoinverse is pinv(…), and the elementwise power is .^"
+        raise c.error(f"{c.typed} needs a square matrix, but it is given {c.described(base)}", help)
     if rows != columns or (style == "NumPy" and not (has_inverse and power == -1)):
         return elementwise(c, POW, [base, exponent])
     if power is None or power != int(power) or (power != -1 and style != "MATLAB"):

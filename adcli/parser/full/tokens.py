@@ -78,7 +78,7 @@ def _signs(p: Parser, tokens: list[Token]) -> Iterator[Token]:
             word, length = "%*%", 3
         elif word in _PRODUCTS and _ends_operand(last):
             word = "*"
-        elif word[0] == "\\" and word[1:] in p.scope and word == p.typed(tokens[index]):
+        elif word[0] == "\\" and p.is_variable(word[1:]) and word == p.typed(tokens[index]):
             if not p.dialect.search(_LATEX_SIGNS, "{ \\,"):  # else a symbol, such as \Pr
                 yield "*", start, start + 1  # MATLAB's A\b
             word, start = word[1:], start + 1

@@ -6,12 +6,13 @@ from itertools import accumulate
 from adcli.parser.functions import function_named
 from adcli.parser.idioms.rewriting import NUMBER, Match, idiom, refusal, say, text_before
 from adcli.parser.names import canonical_name
-from adcli.parser.spellings import FONTS
+from adcli.parser.spellings import FONTS, LETTER_NAMES
 from adcli.parser.state import Parser
 
 _SYMBOL = r"(\\?[^\W\d_]++(?:_?\d|_[^\W_]++|_\{\w++(?:, ?\w++)*+\})?)"
 _D = r"(?:d|\\partial|\\mathrm\{d\}) ?"
 _T = rf"(?:T\b|\\(?:{FONTS})(?: T\b| ?\{{T\}}))"
+_GREEK = "|".join(sorted(LETTER_NAMES))
 _LINE_START = r"(?:\A|[\n;$]|\\\\|\\\[|\\displaystyle|,(?: *+\\q?quad)?) *+"
 _NO_FACTOR = r" *+(?:[-−–+*/)},;·×$\n]|\\right|\\cdot|\Z)"
 _LAST_SQUARE = 500
@@ -147,6 +148,19 @@ def _star_as_subscript(p: Parser, found: Match) -> list[str] | None:
         return None
     say(p, found, f"the variable {letter}_star")
     return [f"{letter}_star"]
+
+
+@idiom(rf"(?<![\w\\])([A-Za-z]\w*+)\\({_GREEK})\b", "\\")
+def _greek_after_backslash(p: Parser, found: Match) -> None:
+    r"""`M\tau` is a product in LaTeX, and solves a system in MATLAB."""
+    dialect, (left, right) = p.dialect, found.groups()
+    if re.search(r"[{$]|(?<![\w)])\\", dialect.sample):  # only LaTeX has these
+        return
+    help = f"for MATLAB's left division, write {left} \\ {right}"
+    if dialect.is_code or re.search(rf"(?<![\w\\])(?:{_GREEK})\b", dialect.sample):
+        raise refusal(p, found, "could be a product or a left division", f"{help}; or write *")
+    if dialect.writes_operators or dialect.has_matlabs_semicolon:
+        say(p, found, f"a product; {help}")
 
 
 @idiom(rf"(\\[dD]elta ?|[δΔ] ){_SYMBOL}(?=( *+&?=(?!=))?)", "elta δ Δ")
