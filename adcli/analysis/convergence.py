@@ -147,6 +147,12 @@ def _on_a_hidden_corner(problem: Problem, tests: list[Test]) -> list[Note]:
     return []
 
 
+def _distance_to(limit: Number, last: Number) -> float:
+    """A pass that changes the first digit shows nothing of how many more would."""
+    far = float(distance(last, limit)) + math.ulp(limit)
+    return math.inf if far > abs(float(last)) / 2 > 0 else far
+
+
 def distances_to_limit(
     problem: Problem, settings: Settings, order: int, places: Iterable[Place]
 ) -> list[float]:
@@ -155,7 +161,7 @@ def distances_to_limit(
     for _, before, limit in _stops(problem, settings, order, tests):
         if limit:
             ends = ((before.get(x, 0.0), limit[x]) for x in places)
-            return [float(distance(a, b)) + math.ulp(b) for a, b in ends]
+            return [_distance_to(b, a) for a, b in ends]
     return [math.inf for _ in places] if still_unmet(problem.graph, tests) else []
 
 

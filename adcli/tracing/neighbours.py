@@ -71,8 +71,12 @@ class Neighbours:
         for side in _SIDES:
             short, long = self._quotients(side * self.short), self._quotients(side * self.long)
             if len(short) == len(long) == 2:
-                has_settled = _spread(short) <= _spread(long) / 2 + self._noise / self.short
-                if holds_anywhere(has_settled & (self._excess(side * self.short) != 0)):
+                noise = self._noise / self.short
+                has_settled = _spread(short) <= _spread(long) / 2 + noise
+                # Beside a large value, only the long steps rise above its rounding.
+                is_drowned = abs(_mean(short) - _mean(long)) < noise
+                near, far = (self._excess(side * step) != 0 for step in (self.short, self.long))
+                if holds_anywhere(has_settled & (near | (far & is_drowned))):
                     return True
         return False
 

@@ -26,7 +26,7 @@ _ON_OBJECTS = (
     r"ufunc '(\w+?)(?:_lo|_up)?' (?:not supported for the input types|input.* from dtype\('O'\))"
     r"|loop of ufunc does not support .* callable (\w+) method|from dtype\('O'\)"
     r"|object arrays are not supported|Unsupported dtype object|dtype\('O'\) not supported"
-    r"|convert from object to|No numeric types to aggregate"
+    r"|convert from object to|No numeric types to aggregate|ObjectDType"
 )
 _LIBRARY_NAMES = {"scipy": "SciPy", "pandas": "pandas", "statistics": "`statistics`"}
 

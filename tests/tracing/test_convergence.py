@@ -761,3 +761,15 @@ def test_a_guard_that_is_never_met_is_no_tolerance(tmp_path):
     text = "def f(x): return sum(1 / (k*x - x*x) for k in range(9, 40) if abs(k*x - x*x) > 1e-9)"
     assert not answer("grad", *written(tmp_path, text), "--at", 2)["notes"]
     assert adcli.grad(runpy.run_path(tmp_path / "model.py")["f"])(2.0) < 0
+
+
+def test_a_slow_loop_whose_first_guess_stands_refutes_no_claim(tmp_path):
+    text = """
+    def f(a):
+        p = 0.5
+        while abs((new := p * (1 - a) + (1 - p) * 0.01) - p) > 1e-6:
+            p = new
+        return new
+    """  # the limit is 0.01 / (a + 0.01)
+    done = invoke("check", *written(tmp_path, text), "--at", 0.01, "--claim=-25")
+    assert done.exit_code == 3

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq, fsolve
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
+from scipy.stats import norm, ttest_1samp
 
 import adcli
 
@@ -146,6 +146,7 @@ KINKS = {
     "the cut of arctan2": (lambda y: np.arctan2(y, -1.0), 0.0, -1),
     "the tip of a hypot": (lambda x: np.hypot(3 * x - 0.3, 0), 0.1, 3),
     "a singular value of 0": (lambda x: np.linalg.norm(np.diag(np.stack([1, x])), "nuc"), 0.0, 1),
+    "a kink beside a large value": (lambda x: 6e6 + abs(x) / 1000, 0.0, 0),
     "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
     "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),
@@ -506,3 +507,8 @@ def test_a_loop_that_leaves_by_an_equality_has_not_run_out_of_passes():
         return y
 
     assert adcli.grad(heron)(2.0) == pytest.approx(8**-0.5)
+
+
+def test_a_statistical_test_of_traced_numbers_names_the_way_out():
+    with pytest.raises(TypeError, match="--function"):
+        adcli.grad(lambda x: ttest_1samp(x, 0).statistic)(np.array([1.0, 2.0, 4.0]))
