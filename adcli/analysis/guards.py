@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.analysis.searches import rounds
-from adcli.analysis.stand_ins import general_derivative
+from adcli.analysis.stand_ins import GeneralForm, general_forms
 from adcli.diagnostics import Note, Number, Span, entry_name, spell
 from adcli.engines.extrapolation import Curve, diverges, from_the_right, slope_across, steps_between
 
@@ -100,25 +100,27 @@ def on_one_sided_guards(
             near = dict(clamps[-1:])
         elif any(lines.graph.span(test) in spoken for test in near.values()):
             continue
+        forms = list(general_forms(lines, name, order))
         for row, (output, entry) in enumerate(zip(lines.graph.output_names, column, strict=True)):
             if (output, name) in noted:
                 continue
             beyond = _beyond_a_guard(line, near, row, float(entry), order)
-            inside = _inside_a_stand_in(lines, row, name, float(entry), order)
+            inside = _inside_a_stand_in(lines, forms, row, name, float(entry), order)
             yield from islice(chain(beyond, inside), 1)
 
 
 def _inside_a_stand_in(
-    lines: Lines, row: int, name: str, entry: float, order: int
+    lines: Lines, forms: Iterable[GeneralForm], row: int, name: str, entry: float, order: int
 ) -> Iterator[Note]:
-    if found := general_derivative(lines, row, name, entry, order):
-        (test, other), graph = found, lines.graph
-        output = graph.output_names[row]
-        message = (
-            f"{entry_name(output, *[name] * order)} is {spell(entry)} only by the guard "
-            f"{graph.quote(test)}; the general formula gives {spell(other)}"
-        )
-        yield _guard_note(message, graph.span(test), output, name, order)
+    graph, output = lines.graph, lines.graph.output_names[row]
+    place, value = (output, *[name] * order), lines.oblique.code(0)[row]
+    for form in forms:
+        if (other := form.other_than(place, entry, value)) is not None:
+            message = (
+                f"{entry_name(*place)} is {spell(entry)} only by the guard "
+                f"{graph.quote(form.test)}; the general formula gives {spell(other)}"
+            )
+            yield _guard_note(message, graph.span(form.test), output, name, order)
 
 
 def _guard_note(message: str, span: Span | None, output: str, name: str, order: int) -> Note:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from typing import NamedTuple
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import divisors, numbers_up_to, overruling
+from adcli.analysis.changes import Numbers, Place, divisors, numbers_up_to, overruling
 from adcli.analysis.departure import REACH, Lines
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -22,29 +23,36 @@ _OFF = 0.05
 _NEGLIGIBLE, _SAME_VALUE = 1e-12, 1e-3
 
 
-def general_derivative(
-    lines: Lines, row: int, name: str, entry: float, order: int
-) -> tuple[int, float] | None:
-    """The guard's test, and the derivative in the branch not taken, if that is not `entry`."""
-    problem, graph, output = lines.problem, lines.graph, lines.graph.output_names[row]
-    place, find = (output, *[name] * order), partial(reference_for, settings=lines.settings)
+class GeneralForm(NamedTuple):
+    """The branch not taken at a guard, along one input."""
+
+    test: int
+    numbers: Numbers
+    ends_a_loop: bool
+
+    def other_than(self, place: Place, entry: float, value: float) -> float | None:
+        """Its derivative, if it has the guard's value but not the guard's derivative."""
+        own, other = float(self.numbers[place[:1]]), float(self.numbers[place])
+        if (entry and self.ends_a_loop) or not math.isclose(own, value, rel_tol=_SAME_VALUE):
+            return None
+        least = _NEGLIGIBLE * abs(own) + _OFF * abs(entry)
+        return other if least < abs(other - entry) < math.inf else None
+
+
+def general_forms(lines: Lines, name: str, order: int) -> Iterator[GeneralForm]:
+    problem, graph = lines.problem, lines.graph
+    find = partial(reference_for, settings=lines.settings)
     for position, test in enumerate(graph.branches if len(graph.branches) <= _FEW_BRANCHES else ()):
         lines.deadline.check()
         is_tested = graph.inputs.get(name) in graph.ancestors([test])
         general = overruling(problem, position) if is_tested else None
         if not (general and _nearly_divides_by_0(general, problem.floats, name)):
             continue
-        if entry and sum(general.span(x) == graph.span(test) for x in general.branches) > 1:
-            continue  # it ends a loop
         beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))
         sides = (numbers_up_to(order, general, x, find) for x in beside)
-        if not (found := next((x for x in sides if is_finite(x[output,])), None)):
-            continue
-        value, other = float(found[output,]), float(found[place])
-        is_same = math.isclose(value, lines.oblique.code(0)[row], rel_tol=_SAME_VALUE)
-        if is_same and _NEGLIGIBLE * abs(value) + _OFF * abs(entry) < abs(other - entry) < math.inf:
-            return test, other
-    return None
+        if numbers := next((x for x in sides if all(map(is_finite, x.values()))), None):
+            times_made = sum(general.span(x) == graph.span(test) for x in general.branches)
+            yield GeneralForm(test, numbers, times_made > 1)
 
 
 def _beside(problem: Problem, name: str) -> Iterator[Point]:

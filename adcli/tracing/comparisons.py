@@ -36,6 +36,7 @@ class Residual(NamedTuple):
     share: float
     """Of the tolerance."""
     tested: Any = None
+    """The side that is held against the tolerance."""
     rounded: Any = 0.0
     """Where the test is a rounding, its operand."""
 

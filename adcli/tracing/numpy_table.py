@@ -33,8 +33,8 @@ from adcli.tracing.tracer import Tracer
 
 _MOST_EXACT_ROWS = 30
 """Of a constant matrix whose elimination is recorded, which takes rows³ nodes."""
-
 _NUDGE = 1e-13
+"""A search whose result changes with this share of its input is at a tie."""
 
 
 class Entry(NamedTuple):
@@ -93,7 +93,7 @@ def _searching(function: Definition) -> Entry:
         found = plainly(*args, **kwargs)
         for k, x in ((k, as_operand(x)) for k, x in enumerate(args) if isinstance(x, Box)):
             log_cut(function.__name__, x)
-            nudge = _NUDGE * uneven_move(primal(x), k)
+            nudge = _NUDGE * uneven_move(np.nan_to_num(primal(x), posinf=0, neginf=0), k)
             nudged = ((*args[:k], primal(x) + h, *args[k + 1 :]) for h in (nudge, -nudge))
             if any(np.any(plainly(*others, **kwargs) != found) for others in nudged):
                 log_tie(x)
@@ -176,7 +176,8 @@ def _solve_elements(a: Any, b: Any) -> Any:
 
 def _sort(a: Any, axis: Any = -1) -> Any:
     ordered = define.sort(a, axis)
-    if not np.diff(primal(ordered), axis=axis or 0).all():
+    plain = np.moveaxis(primal(ordered), axis or 0, 0)
+    if np.any(plain[1:] == plain[:-1]):
         log_tie(ordered)
     return ordered
 

@@ -22,7 +22,7 @@ from adcli.tracing.comparisons import (
     log_unseen,
     logging_comparisons,
 )
-from adcli.tracing.exceptions import raising_as_python
+from adcli.tracing.exceptions import quietly, raising_as_python
 from adcli.tracing.linearization import Constant, Linearization, Node, in_order
 from adcli.tracing.operands import NUMBER, as_operand
 from adcli.tracing.refusals import naming_causes, warning_of_caught_refusals
@@ -76,7 +76,8 @@ class _Trace:
         nodes = in_order([*self.inputs, *self.outputs])
         self.linear = Linearization(nodes, self.inputs)
         failed = [self._at_this_level(x.result) for x in self.comparisons if type(x) is Failure]
-        tied = ties(in_order([*self.outputs, *failed]) if failed else nodes)
+        with quietly():
+            tied = ties(in_order([*self.outputs, *failed]) if failed else nodes)
         if self.linear.is_nested:  # the outer graph holds only what the derivative uses
             if any(isinstance(x.data, Value) and x.data.level not in _UNDER_WAY for x in nodes):
                 warn_of_kept_values()

@@ -512,3 +512,15 @@ def test_a_loop_that_leaves_by_an_equality_has_not_run_out_of_passes():
 def test_a_statistical_test_of_traced_numbers_names_the_way_out():
     with pytest.raises(TypeError, match="--function"):
         adcli.grad(lambda x: ttest_1samp(x, 0).statistic)(np.array([1.0, 2.0, 4.0]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_mask_of_infinities_is_no_tie():
+    runs, mask = [], np.array([0, -np.inf, -np.inf, 0])
+
+    def best(x):
+        runs.append(masked := x + mask)
+        return x[np.argmax(masked)] + np.sum(np.exp(np.maximum(masked, mask)))
+
+    assert adcli.grad(best)(np.array([-1.0, 5, 6, -2])).tolist() == [1, 0, 0, 0]
+    assert len(runs) == 1

@@ -12,7 +12,7 @@ from adcli.parser.state import Parser
 _SYMBOL = r"(\\?[^\W\d_]++(?:_?\d|_[^\W_]++|_\{\w++(?:, ?\w++)*+\})?)"
 _D = r"(?:d|\\partial|\\mathrm\{d\}) ?"
 _T = rf"(?:T\b|\\(?:{FONTS})(?: T\b| ?\{{T\}}))"
-_GREEK = "|".join(sorted(LETTER_NAMES))
+_GREEK = "|".join(sorted({*LETTER_NAMES} - {"pi"}))
 _LINE_START = r"(?:\A|[\n;$]|\\\\|\\\[|\\displaystyle|,(?: *+\\q?quad)?) *+"
 _NO_FACTOR = r" *+(?:[-−–+*/)},;·×$\n]|\\right|\\cdot|\Z)"
 _LAST_SQUARE = 500
@@ -140,17 +140,13 @@ def _star_as_subscript(p: Parser, found: Match) -> list[str] | None:
     if p.is_variable(f"{letter}_") or p.dialect.is_code:
         return None
     if found[2]:
-        say(
-            p,
-            found,
-            f"{letter}_ times what follows; with a star for a subscript, it is {letter}_star",
-        )
+        say(p, found, f"{letter}_ times what follows; a starred {letter} is {letter}_star")
         return None
     say(p, found, f"the variable {letter}_star")
     return [f"{letter}_star"]
 
 
-@idiom(rf"(?<![\w\\])([A-Za-z]\w*+)\\({_GREEK})\b", "\\")
+@idiom(rf"(?<![\w\\])([A-Z]\w*+)\\({_GREEK})\b", "\\")
 def _greek_after_backslash(p: Parser, found: Match) -> None:
     r"""`M\tau` is a product in LaTeX, and solves a system in MATLAB."""
     dialect, (left, right) = p.dialect, found.groups()
