@@ -140,6 +140,12 @@ class Dialect:
         )
         return "MATLAB" if is_matlab else None
 
+    @cached_property
+    def joins_blocks(self) -> bool:
+        """Whether `[u, v]` sets two columns side by side, as where `[a; b]` is a column."""
+        has_columns = self.search(r";[^][;]*+\]|\\begin\{[bp]?matrix", r"; \begin")
+        return self.array_style == "MATLAB" or bool(has_columns and self.array_style is None)
+
     @property
     def may_be_matlab(self) -> bool:
         """The dot in `1./X` is a weaker sign, since it may be the number's."""

@@ -196,6 +196,7 @@ _CONVENTIONS_OF_A_FIELD = [
     (r"\| ?(?:\\?Sigma|Σ|\\(?:mathbf|boldsymbol)\{\\?[A-Z]\w*\})(?:_\w)? ?(?:\\right)?\|", "|",
      _NOT_A_DETERMINANT),
     (r"\| ?([A-Z]) ?[-+−][^|]{1,20}[ ²2λ]I ?(?:\\right)?\|", "|", _NOT_A_DETERMINANT),
+    (r"\|([A-Z])\|(?:\}\{| ?/ ?)\|[A-Z] ?[-+|]", "|", _NOT_A_DETERMINANT),
     (r"\((e) ?- ?\d\d|[({](?:[a-z] ?-|1 ?[-+]) ?(e)[)}]", "(e e) e}", E_AS_A_VARIABLE),
     (r"(?s)\A(?=.*?(?:\bk(?:_?\{?B\}?| ?\*? ?T)|hbar|[ħℏ]|\bh ?(?:\\nu|ν)))"
      r".*?(?:/|\}\{)(?P<place>(e))\b(?!\^|\*\*)",
@@ -287,7 +288,7 @@ _OTHER_LANGUAGES = [
      "this is read as a decimal number, not as an octal one as in C"),
     (r"(?<=\d\.0)(h)\b", ".0h",
      "this is read as a variable, not as a shader's suffix for half precision"),
-    (r"(?<!&)& *+\d++(?! *+[-+*/^<>=.\w])", "&",
+    (r"(?s)\A(?!.*\\begin).*?(?<!&)(?P<place>& *+\d++)(?! *+[-+*/^<>=.\w])", "&",
      "& is read as a logical and, not as a bitwise one"),
     (r"\A=.{0,999}?(?P<place>(?<![A-Z])[A-Z]\d++[A-Z]\d++)", "=",
      "a * may be missing between these two cells"),

@@ -30,6 +30,7 @@ def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_after_a_matrix(graph), 1)
     yield from islice(_before_a_vector(graph), 1)
     yield from islice(_shifted_by_identity(graph), 1)
+    yield from islice(_inverted(graph), 1)
     yield from islice(_beside_their_items(graph), 1)
     yield from islice(_with_a_repeated_index(graph), 1)
 
@@ -89,6 +90,15 @@ def _shifted_by_identity(graph: Graph) -> Iterator[Note]:
     if found := re.search(r"\(I ?[-+−] ?[A-Z]\)\^?[{(]?[-−⁻]", graph.source):
         hint = 'for the identity, give the matrix a shape, as in --shape "A=(n,n)"'
         yield Note("reading", "I is read as a scalar", found.span(), help=hint)
+
+
+def _inverted(graph: Graph) -> Iterator[Note]:
+    """Nobody writes `A^{-1} b` for b/A."""
+    inverse = r"(?<![\w\\])([A-ZΣ]|\\Sigma)(?:\^\{-1\}|\^-1|⁻¹)(?= ?(?!\\[rtc])[\\A-Za-zα-ω])"
+    for found in re.finditer(inverse, graph.source):
+        if graph.input_shapes.get(name := canonical_name(found[1])) == ():
+            hint = f'for a matrix, give --shape "{name}=(n,n)"'
+            yield Note("reading", f"{name} is read as a scalar", found.span(), help=hint)
 
 
 def _beside_their_items(graph: Graph) -> Iterator[Note]:

@@ -30,6 +30,7 @@ from adcli.tracing.tolerances import decimals_for, tested
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
 FLOOR = PRIMITIVES["floor"]
+_FEW_ULPS = 4e-15
 _INEQUALITIES = frozenset([LT, LE, GT, GE])
 
 _allocate = object.__new__
@@ -152,8 +153,9 @@ class Value(Tracer):
             whole, rest = self._numpy().np.divmod(plain_a, plain_b)
         else:
             whole, rest = divmod(plain_a, plain_b)
-        if holds_anywhere(rest == 0):
-            log_comparison(ratio, whole)
+        rounding = _FEW_ULPS * abs(plain_a)  # 0.3 % 0.1 is 0.09999999999999998
+        if holds_anywhere((abs(rest) <= rounding) | (abs(plain_b - rest) <= rounding)):
+            log_tie(ratio)
         # Python's own result, plus zeros that have the right slopes.
         if not wants_remainder:
             return ratio._apply(FLOOR, ratio) * 0 + whole

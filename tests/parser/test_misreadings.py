@@ -1128,6 +1128,8 @@ def test_pythons_does_not_and_a_note_says_so():
         ("[x] + x²", "floor"),
         ("(2) x^2 e^x", "not as a label"),
         ("Q = -10*log(p)", "log10"),
+        ("S = D - C A^{-1} B", "A is read as a scalar"),
+        (r"\frac{|W|}{|B + W|}", "determinant"),
         (r"qdd = M\tau;", "left division"),
         ("p = H*[x; y; 1]; p(1)/p(3)", "H is read as a scalar"),
         (r"\omega\times(J\omega)", "cross product"),
@@ -1302,3 +1304,20 @@ def test_a_prime_before_a_transpose_has_a_note():
 def test_a_typeset_column_that_touches_a_matrix_is_no_subscript():
     text = r"A\begin{bmatrix} x \\ 1 \end{bmatrix}"
     assert answer("grad", text, "--at", "A=[[1,2],[3,4]],x=2")["value"] == [4, 10]
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "value"),
+    [
+        ("np.sum(X) / X.shape[0]", "X=[[1,2,3],[4,5,6]]", [10.5]),
+        ("X.shape[1] * np.sum(X)", "X=[[1,2,3],[4,5,6]]", [63]),
+        ("v = [a; b]; M = [v, 2*v]; M(1,2)", "a=1,b=3", [2]),
+        ("R = [[1; a], [b; 1]]; R(1,2)", "a=2,b=3", [3]),
+        (r"\begin{bmatrix} u & v \end{bmatrix} w", "u=[1,2],v=[3,5],w=[1,1]", [4, 7]),
+        (r"\begin{bmatrix} a & 1 \\ 1 & 1 \end{bmatrix} w", "a=2,w=[1,1]", [3, 2]),
+        ("[u, v] @ w", "u=[1,2],v=[3,5],w=[1,1]", [3, 8]),
+    ],
+)
+def test_sizes_and_joined_columns_are_the_authors(text, at, value):
+    found = answer("grad", text, "--at", at)
+    assert (found["value"], found["notes"]) == (value, [])

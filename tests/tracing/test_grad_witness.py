@@ -147,6 +147,7 @@ KINKS = {
     "the tip of a hypot": (lambda x: np.hypot(3 * x - 0.3, 0), 0.1, 3),
     "a singular value of 0": (lambda x: np.linalg.norm(np.diag(np.stack([1, x])), "nuc"), 0.0, 1),
     "a kink beside a large value": (lambda x: 6e6 + abs(x) / 1000, 0.0, 0),
+    "a remainder that rounding keeps off 0": (lambda t: t % 0.1, 0.3, 1),
     "one abs": (lambda x: abs(x) + 2 * x, 0.0, 2),
     "between a floor and a ceiling at 0": (interpolated, 0.0, 0),
     "corners that add up": (lambda x: np.maximum(x, 0) + abs(x), 0.0, 1),

@@ -161,12 +161,13 @@ class Context(Recorder):
         return builder.constants.get(node)
 
     def _joined_arrays(self, items: Items) -> Any:
-        """NumPy's `[u, v]` has rows u and v. MATLAB's has them as columns, and joins blocks."""
+        """NumPy's `[u, v]` has rows u and v. MATLAB and print join columns and blocks."""
         rows = items.rows or [len(items.values)]
         parts = [self.array(x) for x in items.values]
         shapes = [self.shape(x) for x in parts]
-        is_list = any(isinstance(x, Items) for x in items.values) or items.rows is None
-        if not rows[1:] and (is_list or self.dialect.array_style != "MATLAB") and all(shapes):
+        lists = (x for x in items.values if isinstance(x, Items))
+        is_list = items.rows is None or any(not (x.rows or [0])[1:] for x in lists)
+        if not rows[1:] and (is_list or not self.dialect.joins_blocks) and all(shapes):
             return arrays.stack(parts, (len(parts),))
         is_upright = all(len(s) < 2 for s in shapes) and Row not in map(type, items.values)
         if is_upright and (max(rows) == 1 or (not rows[1:] and not all(shapes))):

@@ -128,6 +128,7 @@ class FullGrammar:
         (term, start, end), word, closer = left, token[0], p.groups[-1].closer
         head = p.terms[term][0]
         touches = end == token[1] and not isinstance(head, Decimal)
+        touches &= not p.text.startswith(r"\begin", end)  # a matrix, which is spelled as a list
         if word == TRANSPOSE:
             if p.typed(token) in ("'", ".'", "′", TRANSPOSE):  # as in MATLAB, A^-1' is (A^-1)'
                 term, start, _ = p.reduce(Level.SIGN, *left)
@@ -144,7 +145,7 @@ class FullGrammar:
         is_named = isinstance(head, str) and end != p.closed_at
         if touches and word == "_" and is_named and p.peek() == "{":
             self._index(left, p.ahead.pop(), "_")
-        elif touches and word == "[" == p.text[token[1]] and (is_named or not p.dialect.is_latex):
+        elif touches and word == "[" and (is_named or not p.dialect.is_latex):
             self._index(left, token, "[")
         elif touches and word == "(" and is_named and self._is_round_index(str(head), 0):
             self._index(left, token, "(")
