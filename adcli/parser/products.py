@@ -197,7 +197,8 @@ def _may_be_power(p: Parser, word: str, has_coefficient: bool) -> bool:
     if not re.fullmatch("[A-Za-z][2-9]", word):
         return False
     has_kin = p.dialect.search(r"\*\*|[\^²³]|[A-Za-z][01]\b", "** ^ ² ³ 0 1")
-    is_law = "*" not in p.dialect.sample or ("=" in p.dialect.sample and not p.dialect.is_code)
+    is_code = p.dialect.is_code or p.dialect.has_matlabs_semicolon
+    is_law = "*" not in p.dialect.sample or ("=" in p.dialect.sample and not is_code)
     is_alone = word.islower() and is_law and not (has_kin or p.is_variable(word))
     return is_alone or (has_coefficient and word[0] in p.words)
 

@@ -1321,3 +1321,9 @@ def test_a_typeset_column_that_touches_a_matrix_is_no_subscript():
 def test_sizes_and_joined_columns_are_the_authors(text, at, value):
     found = answer("grad", text, "--at", at)
     assert (found["value"], found["notes"]) == (value, [])
+
+
+@pytest.mark.parametrize("text", ["‖a × b‖", "||a × b||", r"norm(a \times b)"])
+def test_a_cross_product_in_a_norm_is_guessed_and_not_called_a_product_of_numbers(text):
+    (note,) = read(text).notes
+    assert "a, b as vectors" in note.message
