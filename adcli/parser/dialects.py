@@ -143,7 +143,8 @@ class Dialect:
     @cached_property
     def joins_blocks(self) -> bool:
         """Whether `[u, v]` sets two columns side by side, as where `[a; b]` is a column."""
-        has_columns = self.search(r";[^][;]*+\]|\\begin\{[bp]?matrix", r"; \begin")
+        signs = r";[^][;]*+\]|\\begin\{[bp]?matrix|\w\(:,|, ?:\)"
+        has_columns = self.search(signs, r"; \begin :")
         return self.array_style == "MATLAB" or bool(has_columns and self.array_style is None)
 
     @property

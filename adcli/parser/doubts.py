@@ -294,6 +294,8 @@ _OTHER_LANGUAGES = [
      "a * may be missing between these two cells"),
     (r"(?:clip|clamp|ifelse)\(.{0,199}?\b(?P<input>None|NA)[,)]", "None NA",
      "this is read as a variable, not as a missing value; a clip with one bound is max or min"),
+    (r"\b(?:norm|sum|prod|mean|det|maximum|minimum)\.\(", ".(",
+     "this is taken of the whole array; with the dot, Julia takes it of each item"),
     (r"(?<![\w.])div\.?\(", "div", "div is read as exact division; Julia's drops the remainder"),
     (r"\A(?=@|(?s:.*)\.[*/^])(?s:.*?)\b(?P<place>(eps))\b", "eps",
      "this is read as a variable; MATLAB's eps is 2^-52"),

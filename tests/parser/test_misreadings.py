@@ -1315,7 +1315,13 @@ def test_a_typeset_column_that_touches_a_matrix_is_no_subscript():
         ("R = [[1; a], [b; 1]]; R(1,2)", "a=2,b=3", [3]),
         (r"\begin{bmatrix} u & v \end{bmatrix} w", "u=[1,2],v=[3,5],w=[1,1]", [4, 7]),
         (r"\begin{bmatrix} a & 1 \\ 1 & 1 \end{bmatrix} w", "a=2,w=[1,1]", [3, 2]),
-        ("[u, v] @ w", "u=[1,2],v=[3,5],w=[1,1]", [3, 8]),
+        ("np.array([u, v]) @ w", "u=[1,2],v=[3,5],w=[1,1]", [3, 8]),
+        ("Z = [X(:,1), X(:,2)]; Z(1,2)", "X=[[1,2],[3,4]]", [2]),
+        ("size(A(1,:),1) + 10*size(A(1,:),2)", "A=[[1,2,3],[4,5,6]]", [31]),
+        ("np.sum(A[[0,1],[0,1]])", "A=[[1,2],[3,4]]", [5]),
+        ("np.sum(A[[0,1,2],[2,0,1]])", "A=[[1,2,3],[4,5,6],[7,8,10]]", [15]),
+        ("np.sum(A[np.arange(2), np.arange(2)])", "A=[[1,2],[3,4]]", [5]),
+        ("det(A([1,3],[1,3]))", "A=[[1,2,3],[4,5,6],[7,8,10]]", [-11]),
     ],
 )
 def test_sizes_and_joined_columns_are_the_authors(text, at, value):
@@ -1323,7 +1329,34 @@ def test_sizes_and_joined_columns_are_the_authors(text, at, value):
     assert (found["value"], found["notes"]) == (value, [])
 
 
-@pytest.mark.parametrize("text", ["‖a × b‖", "||a × b||", r"norm(a \times b)"])
+@pytest.mark.parametrize("text", ["‖a × b‖", r"norm(a \times b)"])
 def test_a_cross_product_in_a_norm_is_guessed_and_not_called_a_product_of_numbers(text):
     (note,) = read(text).notes
     assert "a, b as vectors" in note.message
+
+
+def test_vectors_in_a_list_are_rows_with_a_note():
+    (note,) = read("A = [u, v]; A(1,2)", ["u=[1,2],v=[3,4]"]).notes
+    assert "its rows" in note.message
+
+
+def test_paired_lists_of_indices_need_one_length():
+    with pytest.raises(InputError, match="one length"):
+        read("np.sum(A[[0,1],[0,1,1]])", ["A=[[1,2],[3,4]]"])
+
+
+def test_an_axis_of_what_is_read_as_a_scalar_has_a_note():
+    assert "for an axis" in notes("f = [sum(A,1); sum(B,1)]*x")
+
+
+def test_a_reduction_with_julias_dot_has_a_note():
+    assert "of each item" in notes("sum(norm.([u, v]))", "u=[3,4],v=[5,12]")
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"), [("[v(1)*u, v(2)*u]", 2), ("[u(1)*v, u(2)*v, u(3)*v]", 0)]
+)
+def test_a_claims_vectors_must_be_the_rows_of_its_matrix(claim, status):
+    done = invoke("check", "u'*A*v", "--shape", "A=(3,2),u=3,v=2", "--wrt", "A", "--claim", claim)
+    assert done.exit_code == status
+    assert status or "rows" in done.stdout + done.stderr

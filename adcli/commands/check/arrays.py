@@ -99,13 +99,22 @@ def read_formulas(
     ]
     known = {note.message for note in task.notes}
     readings = [n.message for n in (*syntax.notes, *reader.notes) if n.message not in known]
+    if _are_vectors_for_a_matrix(shapes, task, entries):
+        readings.append("its vectors are the matrix's rows, not its columns")
     return texts, graph, readings
+
+
+def _are_vectors_for_a_matrix(shapes: Sequence[Index], task: Task, entries: Entries) -> bool:
+    ranks = [len(shape) for _, shape, _ in _columns(task)]
+    return len(entries.rows) == 1 and ranks == [2] and bool(shapes[1:]) and all(shapes)
 
 
 def _refuse_other_shapes(shapes: Sequence[Index], task: Task, entries: Entries) -> None:
     matrix = len(entries.rows), len(entries.wrt)
     wanted = [shape for _, shape, _ in _columns(task)] if matrix[0] == 1 else [matrix]
     is_flat = max(map(len, shapes)) < 2 and sum(map(math.prod, shapes)) == len(entries)
+    if _are_vectors_for_a_matrix(shapes, task, entries):
+        is_flat &= set(shapes) == {wanted[0][1:]}
     if not is_flat and list(shapes) not in (wanted, [matrix]):
         letters = task.graph.written.letters
         found, needed = (

@@ -168,6 +168,8 @@ class Context(Recorder):
         lists = (x for x in items.values if isinstance(x, Items))
         is_list = items.rows is None or any(not (x.rows or [0])[1:] for x in lists)
         if not rows[1:] and (is_list or not self.dialect.joins_blocks) and all(shapes):
+            if not (is_list or self.dialect.shows("Python", "Wolfram")) and parts[1:]:
+                self.note("the arrays in a list are its rows; in MATLAB they stand side by side")
             return arrays.stack(parts, (len(parts),))
         is_upright = all(len(s) < 2 for s in shapes) and Row not in map(type, items.values)
         if is_upright and (max(rows) == 1 or (not rows[1:] and not all(shapes))):

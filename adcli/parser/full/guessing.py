@@ -85,6 +85,13 @@ def _is_product(head: Head) -> bool:
     return isinstance(head, Infix) and head.op is MUL
 
 
+def _is_block(term: Term) -> bool:
+    """As `X` and `ones(m, 1)` are, which leave a list's length unknown."""
+    head = term[0]
+    is_array_call = isinstance(head, Call) and head.function in ARRAY_FUNCTIONS.values()
+    return is_array_call or (isinstance(head, str) and head.isupper())
+
+
 def _is_surely_transposed(text: str, term: Term, in_product: bool) -> bool:
     """A prime may mean a derivative, as in `y' + y` and `f'(x)`."""
     head, _, (start, end) = term
@@ -179,7 +186,7 @@ class _Guess:
                 pending.append(self.definitions[head])
             elif isinstance(head, str):
                 yield head
-            elif isinstance(head, Listed):
+            elif isinstance(head, Listed) and not any(_is_block(statement.terms[x]) for x in parts):
                 self.lengths.append(len(head.rows) if head.rows[1:] else len(parts))
             elif isinstance(head, Infix):
                 left = statement.terms[parts[0]][0]

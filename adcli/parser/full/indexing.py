@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from adcli.functions import arrays, matrices
+from adcli.functions.arrays import Key, Shape
 from adcli.parser.full.context import Context, Restart
 from adcli.parser.full.integers import whole_number, whole_numbers
 from adcli.parser.full.terms import NONE, Index, Row, Value, Vectorized
@@ -32,6 +33,10 @@ def indexed(c: Context, value: Value, index: Index, subscripts: list[Value]) -> 
     vectorized = [x for x in subscripts if isinstance(x, Vectorized)]
     if vectorized and (len(key) != len(shape) or sum(not isinstance(k, int) for k in key) > 1):
         raise c.unroll(vectorized[-1].loop)
+    if index.bracket == "[" and not (index.is_from_one or is_linear):
+        key = _paired(c, key, parts, shape)
+    else:
+        array, key = _crossed(array, key)
     if not all(isinstance(k, slice) and k == slice(None) for k in key):
         array = arrays.take(array, key)
     if 0 in c.shape(array):
@@ -42,6 +47,28 @@ def indexed(c: Context, value: Value, index: Index, subscripts: list[Value]) -> 
         return Row(array.index)
     is_row = isinstance(value, Row) and c.shape(array)
     return replace(value, node=array.index) if is_row else array.index
+
+
+def _paired(c: Context, key: Key, parts: list[list[Value]], shape: Shape) -> Key:
+    """NumPy takes two lists of indices item by item, so neither may pass for a slice."""
+    lengths, paired = iter(shape), list(key)
+    axes = ((k, next(lengths)) for k, x in enumerate(key) if x is not None)
+    lists = {k: n for k, n in axes if not parts[k][1:] and not isinstance(key[k], int)}
+    if len(lists) < 2:
+        return key
+    for k, length in lists.items():
+        paired[k] = np.arange(length)[key[k]]
+    if len({len(paired[k]) for k in lists} - {1}) > 1:
+        raise c.error(f"{c.typed} pairs its lists of indices, so they need one length")
+    return tuple(paired)
+
+
+def _crossed(array: Any, key: Key) -> tuple[Any, Key]:
+    """MATLAB, R and Julia take every row of one list with every column of the other."""
+    rest = list(key)
+    for axis in [k for k, x in enumerate(key) if isinstance(x, np.ndarray)][1:]:
+        array, rest[axis] = arrays.take(array, (*[slice(None)] * axis, key[axis])), slice(None)
+    return array, tuple(rest)
 
 
 def _name_of(c: Context, node: int) -> str | None:

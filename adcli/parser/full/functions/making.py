@@ -19,7 +19,7 @@ from adcli.parser.full.functions.table import (
     items_of,
 )
 from adcli.parser.full.integers import whole_number
-from adcli.parser.full.terms import NONE, Items, Value
+from adcli.parser.full.terms import NONE, Items, Row, Value
 
 declare("array asarray copy tensor matrix")(lambda c, x: c.array(x))
 
@@ -119,6 +119,8 @@ def _size(c: Context, x: Value, dimension: Value = NONE, *, axis: Value = NONE) 
             c.note(f"{c.typed} is read as the number of entries, not as the two lengths")
     if re.match(r"length\(|.*\.length\(\)$", c.typed) and not _counts_items(c.dialect):
         c.note(f"{c.typed} is read as the number of items; a shader's length is norm(…)")
+    if isinstance(x, Row) and not x.is_numpy and along in (0, 1):
+        return c.size(array) if along else c.constant(1)
     axes = range(c.rank(array)) if along is None else [along]
     return reduce(c.mul, [c.size(array, k) for k in axes] or [c.constant(1)])
 

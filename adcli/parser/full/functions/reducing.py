@@ -108,6 +108,12 @@ def _reduction(names: str, operation: Definition, of_several: str | None = None)
             is_flat = not any(isinstance(y, Items) or c.shape(y) for y in several)
             if has_operands and not (is_flat or is_extreme):
                 raise c.ambiguous(f"the {of_several} of all the items", "one for each place")
+            if (
+                has_operands
+                and not is_extreme
+                and c.literal_value(c.array(rest[0]).index) in (0, 1, 2)
+            ):
+                c.note(f"{c.typed} is read as of numbers; for an axis, give the array a --shape")
             if has_operands or (is_list and (is_flat or x.rows is None)):
                 if not several and not is_extreme:
                     return c.constant(int(of_several == "product"))
