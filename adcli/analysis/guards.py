@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice, pairwise
 
+from adcli.analysis.changes import overruling
 from adcli.analysis.departure import FEW_INPUTS, GUARD, LONGEST_STEP, REACH, Lines, Restriction
 from adcli.analysis.searches import rounds
 from adcli.analysis.stand_ins import GeneralForm, general_forms
@@ -86,7 +88,7 @@ def on_one_sided_guards(
         return
     spoken = {x.span for x in said if x.kind == "reading" and not x.output}  # as of a pole
     noted = {(x.output, y) for x in said if x.kind != "estimated" for y in x.inputs or [x.input]}
-    is_near = bool(_near(lines.oblique))
+    is_near, overruled = bool(_near(lines.oblique)), cache(partial(overruling, lines.problem))
     for (name, scale), *column in zip(lines.scales.items(), *derivatives, strict=True):
         is_dwarfed = scale < GUARD and not any(column)  # a guard may be wider than the input
         line = lines.along(name, scale=1.0) if is_dwarfed else lines.along(name)
@@ -100,7 +102,7 @@ def on_one_sided_guards(
             near = dict(clamps[-1:])
         elif any(lines.graph.span(test) in spoken for test in near.values()):
             continue
-        forms = list(general_forms(lines, name, order))
+        forms = list(general_forms(lines, overruled, name, order))
         for row, (output, entry) in enumerate(zip(lines.graph.output_names, column, strict=True)):
             if (output, name) in noted:
                 continue

@@ -1,14 +1,14 @@
 """A branch such as `if x < 0.01: return 1`, which stands in for a formula near its 0/0."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
 from adcli.analysis.accuracy import reference_for
-from adcli.analysis.changes import Numbers, Place, divisors, numbers_up_to, overruling
+from adcli.analysis.changes import Numbers, Place, divisors, numbers_up_to
 from adcli.analysis.departure import REACH, Lines
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
@@ -39,13 +39,16 @@ class GeneralForm(NamedTuple):
         return other if least < abs(other - entry) < math.inf else None
 
 
-def general_forms(lines: Lines, name: str, order: int) -> Iterator[GeneralForm]:
+def general_forms(
+    lines: Lines, overruled: Callable[[int], Graph | None], name: str, order: int
+) -> Iterator[GeneralForm]:
+    """`overruled` gives the trace with one test overruled, which is the same for every input."""
     problem, graph = lines.problem, lines.graph
     find = partial(reference_for, settings=lines.settings)
     for position, test in enumerate(graph.branches if len(graph.branches) <= _FEW_BRANCHES else ()):
         lines.deadline.check()
         is_tested = graph.inputs.get(name) in graph.ancestors([test])
-        general = overruling(problem, position) if is_tested else None
+        general = overruled(position) if is_tested else None
         if not (general and _nearly_divides_by_0(general, problem.floats, name)):
             continue
         beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))

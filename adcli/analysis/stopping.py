@@ -5,14 +5,10 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from adcli.analysis.changes import (
-    are_rivals,
-)
+from adcli.analysis.changes import are_rivals
 from adcli.arithmetic.real import REAL
 from adcli.autodiff.evaluation import evaluate
-from adcli.diagnostics import (
-    Span,
-)
+from adcli.diagnostics import Span
 from adcli.engines import Problem
 from adcli.functions.primitives import ADD, GE, GT, LE, LT, MUL
 from adcli.graph import Graph

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from adcli.diagnostics import Note
+from adcli.diagnostics import Note, Span
 from adcli.functions.primitives import ADD, MUL, SUB
 from adcli.graph import Graph
 from adcli.graph.names import array_name, is_item
@@ -35,13 +35,17 @@ def arrays_as_scalars(graph: Graph) -> Iterator[Note]:
     yield from islice(_with_a_repeated_index(graph), 1)
 
 
+def _as_scalar(name: str, span: Span | None, kind: str, shape: str | int) -> Note:
+    hint = f'for {kind}, give --shape "{name}={shape}"'
+    return Note("reading", f"{name} is read as a scalar", span, help=hint)
+
+
 def _set_as_vectors(graph: Graph) -> Iterator[Note]:
     """Names that are bold, or that begin a norm."""
     bold_name = rf"\\(?:{VECTOR_FONTS}|{_DOTTED_HAT})[{{ ]\\?\w++\}}?+(?:_\w|_\{{\w++\}})?"
     for found in re.finditer(rf"{bold_name}|(?<=\|\|)\w++(?=[^|]{{0,99}}\|\|)", graph.source):
         if graph.input_shapes.get(name := canonical_name(found[0])) == ():
-            hint = f'for a vector, give --shape "{name}=n"'
-            yield Note("reading", f"{name} is read as a scalar", found.span(), help=hint)
+            yield _as_scalar(name, found.span(), "a vector", "n")
 
 
 def _named_as_matrices(graph: Graph) -> Iterator[Note]:
@@ -71,8 +75,7 @@ def _after_a_matrix(graph: Graph) -> Iterator[Note]:
             name = graph.input_names.get(last, "")
             if graph.input_shapes.get(name) == () and (stem(name) in _VECTORS or name.isupper()):
                 likely = f"({shape[1]},{shape[1]})" if name.isupper() else shape[1]
-                hint = f'for an array, give --shape "{name}={likely}"'
-                yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
+                yield _as_scalar(name, graph.span(node), "an array", likely)
 
 
 def _before_a_vector(graph: Graph) -> Iterator[Note]:
@@ -80,8 +83,7 @@ def _before_a_vector(graph: Graph) -> Iterator[Note]:
     for node, shape in () if any(graph.input_shapes.values()) else graph.shapes.items():
         name = graph.input_names.get(graph.arguments[node][0], "") if graph.ops[node] is MUL else ""
         if len(shape) == 1 and name.isupper():
-            hint = f'for a matrix, give --shape "{name}=({shape[0]},{shape[0]})"'
-            yield Note("reading", f"{name} is read as a scalar", graph.span(node), help=hint)
+            yield _as_scalar(name, graph.span(node), "a matrix", f"({shape[0]},{shape[0]})")
 
 
 def _shifted_by_identity(graph: Graph) -> Iterator[Note]:
@@ -97,8 +99,7 @@ def _inverted(graph: Graph) -> Iterator[Note]:
     inverse = r"(?<![\w\\])([A-ZΣ]|\\Sigma)(?:\^\{-1\}|\^-1|⁻¹)(?= ?(?!\\[rtc])[\\A-Za-zα-ω])"
     for found in re.finditer(inverse, graph.source):
         if graph.input_shapes.get(name := canonical_name(found[1])) == ():
-            hint = f'for a matrix, give --shape "{name}=(n,n)"'
-            yield Note("reading", f"{name} is read as a scalar", found.span(), help=hint)
+            yield _as_scalar(name, found.span(), "a matrix", "(n,n)")
 
 
 def _beside_their_items(graph: Graph) -> Iterator[Note]:

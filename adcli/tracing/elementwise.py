@@ -8,6 +8,9 @@ from adcli.functions.boxes import shape_of
 Truths = Any
 """One for each element."""
 
+TIE_ROUNDING = 4e-15
+"""The share of their size by which rounding may part two numbers that should be equal."""
+
 
 def is_nan(x: Any) -> Truths:
     return x != x  # noqa: PLR0124

@@ -86,10 +86,8 @@ class Neighbours:
         This finds the slight breaks that rounded constants leave in a piecewise formula.
         """
         for side in _SIDES:
-            if (
-                len(steps := sorted(self._reached(side * self.short, side * self.long), key=abs))
-                == 4
-            ):
+            steps = sorted(self._reached(side * self.short, side * self.long), key=abs)
+            if len(steps) == 4:
                 (jump, slope), (far_jump, far_slope) = map(self._parabola, (steps[:3], steps[1:]))
                 jump_error = _MARGIN * abs(jump - far_jump) + _SLIGHT * (abs(self.value) + 1)
                 error = _MARGIN * abs(slope - far_slope) + self._noise / self.short

@@ -7,7 +7,7 @@ from typing import Any
 from adcli.functions import Primitive
 from adcli.functions.boxes import primal, shape_of
 from adcli.functions.primitives import ADD, DIV, MAX, MIN, MUL, POW, PRIMITIVES, SQRT, SUB, WHERE
-from adcli.tracing.elementwise import holds_anywhere
+from adcli.tracing.elementwise import TIE_ROUNDING, holds_anywhere
 from adcli.tracing.linearization import Constant, Node, in_order
 
 Test = Sequence[Node]
@@ -15,7 +15,6 @@ Test = Sequence[Node]
 
 ZERO = Constant(0.0)
 _WIDEST_GUARD, _WIDEST_LEVEL_GUARD = 1e-4, 0.02
-_FEW_ULPS = 4e-15
 _MOST_FACTORS = 2
 _MEETING = 0.01
 
@@ -58,7 +57,7 @@ def gap_of(test: Test) -> Any:
     """Between its sides. It is 0 where rounding may be all that parts them."""
     a, b = test
     gap = abs(primal(a.data) - primal(b.data))
-    return gap * (gap > _FEW_ULPS * _size_before_cancelling(a))
+    return gap * (gap > TIE_ROUNDING * _size_before_cancelling(a))
 
 
 def _size_before_cancelling(x: Node, depth: int = _MOST_FACTORS) -> Any:
@@ -73,7 +72,7 @@ def _is_tied(x: Node, test: Test) -> bool:
     if x.op is DIV and _is_nearly_0_over_0(*x.operands):
         return True
     if x.op is SQRT:  # a sum of squares of rounding errors, as for the spread of equal numbers
-        return holds_anywhere(primal(test[0].data) <= _FEW_ULPS**2)
+        return holds_anywhere(primal(test[0].data) <= TIE_ROUNDING**2)
     return holds_anywhere(gap_of(test) == 0) or (x.op in (MAX, MIN) and is_guard(test))
 
 

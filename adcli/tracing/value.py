@@ -20,7 +20,7 @@ from adcli.functions import PRIMITIVES, Primitive
 from adcli.functions.boxes import is_numpy, primal, refusal, shape_of
 from adcli.functions.primitives import ADD, DIV, GE, GT, LE, LT, MUL, POW, SUB, WHERE
 from adcli.tracing.comparisons import log_comparison, log_failure, log_rounding, log_tie
-from adcli.tracing.elementwise import holds_anywhere, is_nan
+from adcli.tracing.elementwise import TIE_ROUNDING, holds_anywhere, is_nan
 from adcli.tracing.exceptions import raise_as_python
 from adcli.tracing.linearization import Constant, Linearization, in_order
 from adcli.tracing.memory import Memory, is_view
@@ -30,7 +30,6 @@ from adcli.tracing.tolerances import decimals_for, tested
 from adcli.tracing.tracer import MAY_RAISE, Method, Tracer, binary, numpy_method
 
 FLOOR = PRIMITIVES["floor"]
-_FEW_ULPS = 4e-15
 _INEQUALITIES = frozenset([LT, LE, GT, GE])
 
 _allocate = object.__new__
@@ -153,7 +152,7 @@ class Value(Tracer):
             whole, rest = self._numpy().np.divmod(plain_a, plain_b)
         else:
             whole, rest = divmod(plain_a, plain_b)
-        rounding = _FEW_ULPS * abs(plain_a)  # 0.3 % 0.1 is 0.09999999999999998
+        rounding = TIE_ROUNDING * abs(plain_a)  # 0.3 % 0.1 is 0.09999999999999998
         if holds_anywhere((abs(rest) <= rounding) | (abs(plain_b - rest) <= rounding)):
             log_tie(ratio)
         # Python's own result, plus zeros that have the right slopes.

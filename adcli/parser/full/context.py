@@ -166,7 +166,7 @@ class Context(Recorder):
         parts = [self.array(x) for x in items.values]
         shapes = [self.shape(x) for x in parts]
         lists = (x for x in items.values if isinstance(x, Items))
-        is_list = items.rows is None or any(not (x.rows or [0])[1:] for x in lists)
+        is_list = items.rows is None or any(x.is_one_row for x in lists)
         if not rows[1:] and (is_list or not self.dialect.joins_blocks) and all(shapes):
             if not (is_list or self.dialect.shows("Python", "Wolfram")) and parts[1:]:
                 self.note("the arrays in a list are its rows; in MATLAB they stand side by side")
@@ -206,7 +206,7 @@ def _nested(items: Items) -> tuple[Shape, Sequence[Value]]:
     if is_matrix and len(set(rows)) > 1 and all(isinstance(x, int) for x in level):
         raise ShapeError("rows of one length")
     shape: Shape = (len(rows), rows[0]) if is_matrix else (len(level),)
-    while all(isinstance(x, Items) and not (x.rows or [0])[1:] for x in level):
+    while all(isinstance(x, Items) and x.is_one_row for x in level):
         if len({len(x.values) for x in level}) > 1 or not level[0].values:
             raise ShapeError("rows of one length")
         shape, level = (*shape, len(level[0].values)), [y for x in level for y in x.values]

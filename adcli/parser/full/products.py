@@ -100,7 +100,7 @@ def transposed(c: Context, value: Value, typed: str) -> Value:
         return matrices.transposed(x).index
     # `[a, b]^T` is how a column is set in a line of text.
     is_typed = typed not in (".T", "")  # the second marks MATLAB's `[a b]`
-    is_listed_row = isinstance(value, Items) and not (value.rows or [0])[1:] and is_typed
+    is_listed_row = isinstance(value, Items) and value.is_one_row and is_typed
     return x.index if isinstance(value, Row) or is_listed_row else Row(x.index, typed == ".T")
 
 

@@ -97,6 +97,10 @@ class Items:
     rows: list[int] | None = None
     """As in `Listed`. None for a loop's items."""
 
+    @property
+    def is_one_row(self) -> bool:
+        return len(self.rows or ()) < 2
+
 
 @dataclass(frozen=True)
 class Helper:
