@@ -53,9 +53,9 @@ def general_forms(
             continue
         beside = (replace(problem, point=x, wrt=[name]) for x in _beside(problem, name))
         sides = (numbers_up_to(order, general, x, find) for x in beside)
-        if numbers := next((x for x in sides if all(map(is_finite, x.values()))), None):
-            times_made = sum(general.span(x) == graph.span(test) for x in general.branches)
-            yield GeneralForm(test, numbers, times_made > 1)
+        numbers = max(sides, key=lambda side: sum(map(is_finite, side.values())))
+        times_made = sum(general.span(x) == graph.span(test) for x in general.branches)
+        yield GeneralForm(test, numbers, times_made > 1)
 
 
 def _beside(problem: Problem, name: str) -> Iterator[Point]:

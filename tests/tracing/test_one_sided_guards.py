@@ -216,3 +216,9 @@ def test_a_secant_methods_last_test_is_no_stand_in(tmp_path):
         return b
     """
     assert "guard" not in str(answer("hessian", *written(tmp_path, text), "--at", 0.5)["notes"])
+
+
+def test_an_undefined_output_hides_no_other_outputs_guard(tmp_path):
+    text = "def f(x): return 1.0 if x < 0.01 else np.tanh(x) / x, np.log(x - 5)"
+    done = invoke("grad", *written(tmp_path, text), "--at", 0.001, "--format", "json")
+    assert "the general formula gives -0.000666666" in done.stdout
